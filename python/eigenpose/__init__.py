@@ -1,0 +1,54 @@
+"""Learn objects from photos at known angles; then say which one a frame shows, and its angle."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from ._core import Result, simd
+from .images import read_image
+from .model import Batch, Model, load
+
+if TYPE_CHECKING:
+    from .dataset import Dataset, read_dataset
+    from .evaluation import Evaluation, evaluate
+    from .training import train
+    from .training.degradations import Augment, Degradation
+    from .training.findings import TrainingWarning
+
+# These load on first use, so that a program which only predicts imports NumPy alone.
+_LAZY = {
+    "Augment": ".training.degradations",
+    "Dataset": ".dataset",
+    "Degradation": ".training.degradations",
+    "Evaluation": ".evaluation",
+    "TrainingWarning": ".training.findings",
+    "evaluate": ".evaluation",
+    "read_dataset": ".dataset",
+    "train": ".training",
+}
+
+__all__ = [
+    "Augment",
+    "Batch",
+    "Dataset",
+    "Degradation",
+    "Evaluation",
+    "Model",
+    "Result",
+    "TrainingWarning",
+    "evaluate",
+    "load",
+    "read_dataset",
+    "read_image",
+    "simd",
+    "train",
+]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _LAZY:
+            raise AttributeError(f"module 'eigenpose' has no attribute {name!r}")
+        return getattr(import_module(_LAZY[name], __name__), name)
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,63 @@
+# The suffix finds the Eigen that pip installs for a Python build.
+find_package(Eigen3 REQUIRED NO_MODULE PATH_SUFFIXES cmeel.prefix/share/eigen3/cmake)
+
+function(eigenpose_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  set_target_properties(${target} PROPERTIES
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /W3 /utf-8 $<$<BOOL:${EIGENPOSE_WERROR}>:/WX>)
+  else()
+    target_compile_options(${target} PRIVATE
+      -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno $<$<BOOL:${EIGENPOSE_WERROR}>:-Werror>)
+  endif()
+endfunction()
+
+add_library(eigenpose
+  src/api.cpp src/blocks.cpp src/buffer.cpp src/catalogue.cpp src/circle.cpp
+  src/file.cpp src/gaussians.cpp src/judge.cpp src/lanes.cpp src/manifolds.cpp src/projection.cpp
+  src/query.cpp src/shortlist.cpp src/tables.cpp src/vectorize.cpp
+  src/simd/dispatch.cpp src/simd/scalar.cpp)
+add_library(eigenpose::eigenpose ALIAS eigenpose)
+eigenpose_configure(eigenpose)
+target_include_directories(eigenpose PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_link_libraries(eigenpose PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+
+# Only these files are built for a wider instruction set; dispatch.cpp picks one at run time.
+if(CMAKE_OSX_ARCHITECTURES)
+  set(processor "${CMAKE_OSX_ARCHITECTURES}")
+else()
+  set(processor "${CMAKE_SYSTEM_PROCESSOR}")
+endif()
+if(processor MATCHES "^(x86_64|AMD64|amd64)$")
+  target_sources(eigenpose PRIVATE src/simd/avx2.cpp src/simd/avx512.cpp)
+  target_compile_definitions(eigenpose PRIVATE EIGENPOSE_X86)
+  if(MSVC)
+    set(avx2 /arch:AVX2)
+    set(avx512 /arch:AVX512)
+  else()
+    set(avx2 -mavx2 -mfma -mbmi)
+    set(avx512 ${avx2} -mavx512f -mavx512bw)
+    if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # GCC 12 warns about the deliberately undefined vectors in its own intrinsics.
+      list(APPEND avx512 -Wno-uninitialized -Wno-maybe-uninitialized)
+    endif()
+  endif()
+  set_source_files_properties(src/simd/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
+  set_source_files_properties(src/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS "${avx512}")
+elseif(processor MATCHES "^(aarch64|arm64|ARM64)$")
+  target_sources(eigenpose PRIVATE src/simd/neon.cpp)
+  target_compile_definitions(eigenpose PRIVATE EIGENPOSE_ARM64)
+endif()
+
+if(EIGENPOSE_PYTHON)
+  find_package(Threads REQUIRED)
+  set(PYBIND11_FINDPYTHON ON)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS
+    bindings/arrays.cpp bindings/engine.cpp bindings/module.cpp bindings/training.cpp src/batch.cpp)
+  eigenpose_configure(_core)
+  target_include_directories(_core PRIVATE src)
+  target_link_libraries(_core PRIVATE eigenpose Eigen3::Eigen Threads::Threads)
+  install(TARGETS _core DESTINATION eigenpose)
+endif()

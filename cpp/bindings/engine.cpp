@@ -1,0 +1,175 @@
+#include "engine.hpp"
+
+#include <pybind11/numpy.h>
+
+#include <array>
+
+#include "arrays.hpp"
+
+namespace py = pybind11;
+using namespace py::literals;
+
+namespace eigenpose::bindings {
+namespace {
+
+// These live as long as the process.
+PyTypeObject* result_type = nullptr;
+std::array<PyObject*, 3> status_names{};
+
+void make_result_type(py::module_& module) {
+  static std::array<PyStructSequence_Field, 6> fields = {{
+      {"label", "The object, as it was named in training; None if unknown."},
+      {"angle", "Degrees; NaN if unknown."},
+      {"sigma", "The angle's standard error in degrees; NaN if unknown."},
+      {"status", "'ok', 'ambiguous' or 'unknown'."},
+      {"distance", "The misfit; 1 is the calibrated limit of a known object."},
+      {nullptr, nullptr},
+  }};
+  static PyStructSequence_Desc description = {
+      "eigenpose.Result", "The answer for one frame. Read it by attribute: it may gain fields.",
+      fields.data(), 5};
+  result_type = PyStructSequence_NewType(&description);
+  module.attr("Result") = py::handle(reinterpret_cast<PyObject*>(result_type));
+  status_names = {PyUnicode_InternFromString("ok"), PyUnicode_InternFromString("ambiguous"),
+                  PyUnicode_InternFromString("unknown")};
+}
+
+py::object to_python(const Engine& engine, const Result& result) {
+  py::object label = result.index < 0 ? py::object(py::none()) : engine.labels[result.index];
+  std::array<py::object, 5> fields = {
+      std::move(label), py::float_(result.angle), py::float_(result.sigma),
+      py::reinterpret_borrow<py::object>(status_names[static_cast<std::size_t>(result.status)]),
+      py::float_(result.distance)};
+  PyObject* tuple = PyStructSequence_New(result_type);
+  if (tuple == nullptr) {
+    throw py::error_already_set();
+  }
+  for (Py_ssize_t i = 0; i < 5; ++i) {
+    PyStructSequence_SetItem(tuple, i, fields[i].release().ptr());
+  }
+  return py::reinterpret_steal<py::object>(tuple);
+}
+
+py::object answer(Engine& engine, const detail::Pixels& pixels, int object) {
+  return to_python(engine, detail::predict(engine.tables, pixels, object, engine.scratch));
+}
+
+// pybind11's dispatch costs a tenth of a query, so `predict` is a plain C method. It answers
+// predict(array) itself, and leaves every other call, and every error, to Model._predict.
+PyObject* predict(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
+                  PyObject* keywords) {
+  try {
+    if (count == 1 && keywords == nullptr && py::isinstance<py::array>(arguments[0])) {
+      auto& engine = py::handle(self).cast<Engine&>();
+      const auto array = py::reinterpret_borrow<py::array>(arguments[0]);
+      if (const auto pixels = pixels_of(array, 0, engine.tables.blue_first)) {
+        return answer(engine, *pixels, kAnyObject).release().ptr();
+      }
+    }
+  } catch (const std::exception&) { // NOLINT(bugprone-empty-catch): raised again below
+  }
+  const auto general = py::reinterpret_steal<py::object>(PyObject_GetAttrString(self, "_predict"));
+  return general ? PyObject_Vectorcall(general.ptr(), arguments, count, keywords) : nullptr;
+}
+
+// Nothing if a frame needs decoding or converting first. `held` keeps the arrays alive.
+std::optional<std::vector<detail::Pixels>> frames_of(const py::object& frames, bool blue_first,
+                                                     py::tuple& held) {
+  std::vector<detail::Pixels> pixels;
+  if (py::isinstance<py::array>(frames)) {
+    const auto stack = frames.cast<py::array>();
+    std::optional<detail::Pixels> frame = pixels_of(stack, 1, blue_first);
+    if (!frame) {
+      return std::nullopt;
+    }
+    pixels.assign(stack.shape(0), *frame);
+    for (py::ssize_t i = 0; i < stack.shape(0); ++i) {
+      pixels[i].data += i * stack.strides(0);
+    }
+    return pixels;
+  }
+  held = py::tuple(frames);
+  for (const py::handle item : held) {
+    const auto frame = py::isinstance<py::array>(item)
+                           ? pixels_of(item.cast<py::array>(), 0, blue_first)
+                           : std::nullopt;
+    if (!frame) {
+      return std::nullopt;
+    }
+    pixels.push_back(*frame);
+  }
+  return pixels;
+}
+
+// `frames` is one stacked array or a list of arrays, and error messages number them from `first`.
+// Returns a record for each, or None as frames_of does.
+py::object predict_batch(Engine& engine, const py::object& frames, int threads, std::size_t first) {
+  py::tuple held;
+  const auto readable = frames_of(frames, engine.tables.blue_first, held);
+  if (!readable) {
+    return py::none();
+  }
+  const std::vector<detail::Pixels>& pixels = *readable;
+  py::array_t<Result> results(static_cast<py::ssize_t>(pixels.size()));
+  Result* out = results.mutable_data();
+  auto scratch =
+      engine.spare ? std::move(engine.spare) : std::make_unique<detail::Scratch>(engine.tables);
+  {
+    const py::gil_scoped_release unlocked;
+    detail::predict_many(engine.tables, pixels.data(), pixels.size(), first, threads, *scratch,
+                         out);
+  }
+  engine.spare = std::move(scratch);
+  return std::move(results);
+}
+
+py::list candidates(Engine& engine, const py::array& frame, std::size_t most) {
+  std::vector<Result> results(std::min<std::size_t>(most, engine.tables.catalogue.knots));
+  results.resize(detail::candidates(engine.tables,
+                                    readable_pixels(frame, 0, engine.tables.blue_first),
+                                    engine.scratch, results.data(), results.size()));
+  py::list list;
+  for (const Result& result : results) {
+    list.append(to_python(engine, result));
+  }
+  return list;
+}
+
+py::array_t<float> project(Engine& engine, const py::array& frame) {
+  const detail::Tables& tables = engine.tables;
+  detail::Buffer<float>& point = engine.scratch.point;
+  std::fill(point.begin(), point.end(), 0.0F);
+  if (detail::look(tables, readable_pixels(frame, 0, tables.blue_first), engine.scratch)) {
+    tables.projection.apply(engine.scratch.vectorizer.fixed(), point.data());
+  }
+  return py::array_t<float>(tables.components, point.data());
+}
+
+} // namespace
+
+void bind_engine(py::module_& module) {
+  make_result_type(module);
+  PYBIND11_NUMPY_DTYPE(Result, index, status, angle, sigma, distance);
+
+  py::class_<Engine> engine(module, "Engine");
+  engine.def(py::init<std::string_view>())
+      .def_readwrite("_labels", &Engine::labels)
+      .def("_answer",
+           [](Engine& self, const py::array& frame, int object) {
+             return answer(self, readable_pixels(frame, 0, self.tables.blue_first), object);
+           })
+      .def("_answer_batch", predict_batch)
+      .def("_candidates", candidates)
+      .def("_project", project);
+
+  static PyMethodDef method = {
+      "predict", reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(predict)),
+      METH_FASTCALL | METH_KEYWORDS,
+      "predict($self, frame, label=None)\n--\n\n"
+      "Say which object a frame shows and how it is turned.\n\n"
+      "`frame` is an array, a Pillow image or a file path. Give `label` if the object is known."};
+  engine.attr("predict") = py::reinterpret_steal<py::object>(
+      PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(engine.ptr()), &method));
+}
+
+} // namespace eigenpose::bindings

@@ -1,0 +1,109 @@
+// eigenpose for C++: load a model that was trained in Python, and answer frames with it.
+//
+// A Model never changes, so any number of threads may share one, each with its own Workspace.
+// A query on a valid frame allocates nothing, takes no lock and makes no system call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "eigenpose/export.h"
+
+namespace eigenpose {
+
+namespace detail {
+struct Tables;
+struct Scratch;
+} // namespace detail
+
+enum class ErrorCode : std::uint8_t { bad_argument = 1, bad_frame = 2, bad_model = 3, io = 4 };
+
+class EIGENPOSE_API Error : public std::runtime_error {
+public:
+  Error(ErrorCode code, const std::string& message) : std::runtime_error(message), code_(code) {}
+  [[nodiscard]] ErrorCode code() const noexcept { return code_; }
+
+private:
+  ErrorCode code_;
+};
+
+// Colour formats have 8 bits a channel, and their fourth byte is ignored.
+enum class PixelFormat : std::uint8_t { gray8, gray16, gray32f, rgb, bgr, rgba, bgra };
+
+struct Frame {
+  const void* data = nullptr; // the top left pixel
+  int width = 0;
+  int height = 0;
+  std::ptrdiff_t stride = 0; // bytes from a row to the next; 0 for packed rows; may be negative
+  PixelFormat format = PixelFormat::gray8;
+};
+
+enum class Status : std::uint8_t {
+  ok,        // act on it
+  ambiguous, // the best guess, but another object or angle fits nearly as well
+  unknown,   // nothing learned fits
+};
+
+struct Result {
+  int index; // of the label; -1 if unknown
+  Status status;
+  double angle;    // degrees; NaN if unknown
+  double sigma;    // the angle's standard error in degrees; NaN if unknown
+  double distance; // the misfit; 1 is the calibrated limit of a known object
+};
+
+constexpr int kAnyObject = -1;
+
+class Workspace;
+
+// Copies share the model. Every function reports failure by throwing Error.
+class EIGENPOSE_API Model {
+public:
+  static Model load(const std::string& utf8_path);
+  static Model from_memory(const void* bytes, std::size_t size); // keeps no pointer to them
+
+  [[nodiscard]] int size() const noexcept;                 // the number of objects
+  [[nodiscard]] const std::string& label(int index) const; // UTF-8
+  [[nodiscard]] double period(int index) const;            // degrees
+
+  // `object` is the index of the object in the frame, if that is known.
+  Result predict(const Frame& frame, Workspace& workspace, int object = kAnyObject) const;
+  void predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
+                     Result* results) const;
+
+  // Writes the best distinct explanations, best first, and returns how many. Each keeps its index
+  // and angle whatever its status. This visits every knot, so it is slower than predict.
+  std::size_t candidates(const Frame& frame, Workspace& workspace, Result* results,
+                         std::size_t capacity) const;
+
+private:
+  friend class Workspace;
+  explicit Model(std::shared_ptr<const detail::Tables> tables);
+  detail::Scratch& scratch_of(Workspace& workspace) const;
+
+  std::shared_ptr<const detail::Tables> tables_;
+};
+
+// The memory that a query works in. It serves the model that it was made from, one query at a time.
+class EIGENPOSE_API Workspace {
+public:
+  explicit Workspace(const Model& model);
+  Workspace(Workspace&& other) noexcept;
+  Workspace& operator=(Workspace&& other) noexcept;
+  Workspace(const Workspace&) = delete;
+  Workspace& operator=(const Workspace&) = delete;
+  ~Workspace();
+
+private:
+  friend class Model;
+  std::shared_ptr<const detail::Tables> tables_;
+  std::unique_ptr<detail::Scratch> scratch_;
+};
+
+// The instruction set in use: "avx512", "avx2", "neon" or "scalar".
+EIGENPOSE_API const char* simd();
+
+} // namespace eigenpose

@@ -1,0 +1,64 @@
+// The covariance manifolds: Mahalanobis distances at the knots, and between them.
+//
+// No covariance is factorised at query time. Between knots, the whitened residual
+// z(t) = W(t) (y - mean(t)) and the log-determinant follow the cubic through the four nearest.
+#pragma once
+
+#include "catalogue.hpp"
+#include "gaussians.hpp"
+#include "match.hpp"
+#include "simd/kernels.hpp"
+
+namespace eigenpose::detail {
+
+class Manifolds {
+public:
+  // The state of one query.
+  struct Probe {
+    const std::int16_t* point;
+    float* residuals; // 4 * size()
+    int budget;       // knots that may still be visited
+  };
+
+  Manifolds() = default;
+  Manifolds(const Kernels& kernels, const Catalogue& catalogue, int components);
+  void set(const Object& object, const StoredGaussians& knots);
+
+  [[nodiscard]] int size() const { return size_; } // components, padded
+
+  // The score at a knot. Once that is sure to exceed `limit`, any value above `limit`.
+  float score(Index knot, Probe& probe, float limit) const;
+
+  // How much lower than at a knot the score can be in the intervals beside it.
+  [[nodiscard]] float slack(Index knot) const { return knots_[knot].slack; }
+
+  // The local minimum that lies downhill of an interval, or the best point within the budget.
+  Match descend(int curve, int interval, Probe& probe) const;
+
+  // The match at one given position.
+  Match evaluate(int curve, double position, Probe& probe) const;
+
+private:
+  struct Knot {
+    float log_determinant, slack;
+  };
+  class Segment;
+
+  float whiten(Index knot, const Probe& probe, float limit, float* z) const;
+  void visit(const Curve& curve, int position, Probe& probe) const;
+  [[nodiscard]] Segment segment(const Curve& curve, int interval, const Probe& probe) const;
+  [[nodiscard]] Match match(int curve, int interval, const Segment& segment, float u) const;
+
+  const Kernels* kernels_ = nullptr;
+  const Catalogue* catalogue_ = nullptr;
+  int components_ = 0;
+  int size_ = 0;
+  Index factor_entries_ = 0;
+  Index record_entries_ = 0;
+  // A record for each knot: its affine part, then its factor. Neighbours follow each other, so
+  // a segment is one run of memory.
+  Buffer<std::int16_t> records_;
+  std::vector<Knot> knots_;
+};
+
+} // namespace eigenpose::detail

@@ -1,0 +1,91 @@
+// The kernels on AVX2 with FMA.
+#include <immintrin.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "kernels.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr int kLanes = 8;
+using F = __m256;
+using I = __m256i;
+
+F load(const float* from) { return _mm256_loadu_ps(from); }
+void store(float* to, F a) { _mm256_storeu_ps(to, a); }
+F splat(float value) { return _mm256_set1_ps(value); }
+F add(F a, F b) { return _mm256_add_ps(a, b); }
+F sub(F a, F b) { return _mm256_sub_ps(a, b); }
+F mul(F a, F b) { return _mm256_mul_ps(a, b); }
+F fma(F a, F b, F c) { return _mm256_fmadd_ps(a, b, c); }
+F min(F a, F b) { return _mm256_min_ps(a, b); }
+
+template <F (*Combine)(F, F)> float reduce(F a) {
+  a = Combine(a, _mm256_permute2f128_ps(a, a, 1));
+  a = Combine(a, _mm256_shuffle_ps(a, a, 0x4E));
+  return _mm256_cvtss_f32(Combine(a, _mm256_shuffle_ps(a, a, 0xB1)));
+}
+float sum(F a) { return reduce<add>(a); }
+float smallest(F a) { return reduce<min>(a); }
+
+int first_equal(F a, F b) {
+  const auto lanes = static_cast<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)));
+  return static_cast<int>(_tzcnt_u32(lanes));
+}
+
+F evens(F a, F b) {
+  return _mm256_castpd_ps(
+      _mm256_permute4x64_pd(_mm256_castps_pd(_mm256_shuffle_ps(a, b, 0x88)), 0xD8));
+}
+
+inline void transpose(F* rows) {
+  F pairs[kLanes];
+  F quads[kLanes];
+  for (int i = 0; i < kLanes; i += 2) {
+    pairs[i] = _mm256_unpacklo_ps(rows[i], rows[i + 1]);
+    pairs[i + 1] = _mm256_unpackhi_ps(rows[i], rows[i + 1]);
+  }
+  for (int i = 0; i < kLanes; i += 4) {
+    for (int half = 0; half < 2; ++half) {
+      quads[i + 2 * half] = _mm256_shuffle_ps(pairs[i + half], pairs[i + half + 2], 0x44);
+      quads[i + 2 * half + 1] = _mm256_shuffle_ps(pairs[i + half], pairs[i + half + 2], 0xEE);
+    }
+  }
+  for (int i = 0; i < 4; ++i) {
+    rows[i] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x20);
+    rows[i + 4] = _mm256_permute2f128_ps(quads[i], quads[i + 4], 0x31);
+  }
+}
+
+I load_pairs(const void* from) { return _mm256_loadu_si256(static_cast<const I*>(from)); }
+I splat_pair(const std::int16_t* pair) {
+  std::int32_t bits = 0;
+  std::memcpy(&bits, pair, sizeof bits);
+  return _mm256_set1_epi32(bits);
+}
+I zero() { return _mm256_setzero_si256(); }
+I add(I a, I b) { return _mm256_add_epi32(a, b); }
+I add16(I a, I b) { return _mm256_add_epi16(a, b); }
+I madd(I a, I b) { return _mm256_madd_epi16(a, b); }
+F to_float(I a) { return _mm256_cvtepi32_ps(a); }
+
+void store_rounded(std::int16_t* to, F a) {
+  const I rounded = _mm256_cvtps_epi32(a);
+  _mm_storeu_si128(
+      reinterpret_cast<__m128i*>(to),
+      _mm_packs_epi32(_mm256_castsi256_si128(rounded), _mm256_extracti128_si256(rounded, 1)));
+}
+
+I byte_pair_sums(const std::uint8_t* from) {
+  return _mm256_maddubs_epi16(load_pairs(from), _mm256_set1_epi8(1));
+}
+
+#include "kernels.inl"
+
+} // namespace
+
+const Kernels kAvx2Kernels = kernels_named("avx2");
+
+} // namespace eigenpose::detail

@@ -1,0 +1,79 @@
+// The kernels on AVX-512 F and BW.
+#include <immintrin.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "kernels.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr int kLanes = 16;
+using F = __m512;
+using I = __m512i;
+
+F load(const float* from) { return _mm512_loadu_ps(from); }
+void store(float* to, F a) { _mm512_storeu_ps(to, a); }
+F splat(float value) { return _mm512_set1_ps(value); }
+F add(F a, F b) { return _mm512_add_ps(a, b); }
+F sub(F a, F b) { return _mm512_sub_ps(a, b); }
+F mul(F a, F b) { return _mm512_mul_ps(a, b); }
+F fma(F a, F b, F c) { return _mm512_fmadd_ps(a, b, c); }
+F min(F a, F b) { return _mm512_min_ps(a, b); }
+float sum(F a) { return _mm512_reduce_add_ps(a); }
+float smallest(F a) { return _mm512_reduce_min_ps(a); }
+
+int first_equal(F a, F b) {
+  return static_cast<int>(_tzcnt_u32(_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ)));
+}
+
+// Every second lane of a and then of b, from lane `first` on.
+F alternate(F a, F b, int first) {
+  const I even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+  return _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(first)), b);
+}
+F evens(F a, F b) { return alternate(a, b, 0); }
+
+// Each round rotates the eight bits of an element's position by one; four swap row and column.
+inline void transpose(F* rows) {
+  for (int round = 0; round < 4; ++round) {
+    F next[kLanes];
+    for (std::ptrdiff_t i = 0; i < kLanes / 2; ++i) {
+      next[i] = alternate(rows[2 * i], rows[2 * i + 1], 0);
+      next[i + kLanes / 2] = alternate(rows[2 * i], rows[2 * i + 1], 1);
+    }
+    for (int i = 0; i < kLanes; ++i) {
+      rows[i] = next[i];
+    }
+  }
+}
+
+I load_pairs(const void* from) { return _mm512_loadu_si512(from); }
+I splat_pair(const std::int16_t* pair) {
+  std::int32_t bits = 0;
+  std::memcpy(&bits, pair, sizeof bits);
+  return _mm512_set1_epi32(bits);
+}
+I zero() { return _mm512_setzero_si512(); }
+I add(I a, I b) { return _mm512_add_epi32(a, b); }
+I add16(I a, I b) { return _mm512_add_epi16(a, b); }
+I madd(I a, I b) { return _mm512_madd_epi16(a, b); }
+F to_float(I a) { return _mm512_cvtepi32_ps(a); }
+
+void store_rounded(std::int16_t* to, F a) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                      _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)));
+}
+
+I byte_pair_sums(const std::uint8_t* from) {
+  return _mm512_maddubs_epi16(load_pairs(from), _mm512_set1_epi8(1));
+}
+
+#include "kernels.inl"
+
+} // namespace
+
+const Kernels kAvx512Kernels = kernels_named("avx512");
+
+} // namespace eigenpose::detail

@@ -1,0 +1,111 @@
+// The arithmetic of a query, as one table of functions for each instruction set.
+//
+// The per-instruction-set files include this header, so it holds plain data only. An inline
+// function or a standard template compiled there could be the copy that the linker keeps for
+// every CPU.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace eigenpose::detail {
+
+constexpr int kMaxLanes = 16;       // floats in the widest vector; buffers are padded to this
+constexpr int kShortlistDims = 16;  // leading components that the shortlist sees
+constexpr int kStripSamples = 2048; // samples of a row that the resampler holds at once
+// Not a multiple of a page, so that the bands do not compete for one set of the cache.
+constexpr int kBandPitch = kStripSamples + kMaxLanes;
+
+// Unit vectors are held as int16 times this. Two such vectors have a dot product below 2^30.
+constexpr float kUnit = 32000.0F;
+
+enum class Sample : std::uint8_t { u8, u16, f32, f64 };
+
+// An image with any strides, in bytes. `channels` is 1 or 3; with 3, green is in the middle.
+struct Pixels {
+  const std::uint8_t* data;
+  int width, height, channels;
+  std::ptrdiff_t row_stride, column_stride, channel_stride;
+  Sample sample;
+  bool blue_first;
+};
+
+// A part of an image, in pixels. Edges may cut through pixels.
+struct Window {
+  double left, top, right, bottom;
+};
+
+// `planes` squares of `side` cells: grey = (R + 2G + B) / 4, then (R - B) / 2 and (2G - R - B) / 4.
+// A plane has `pitch` rows of `pitch` floats, where `pitch` is `side` rounded up to 2 * kMaxLanes.
+struct Grid {
+  float* cells;
+  int side, pitch, planes;
+};
+
+struct ResampleScratch {
+  float* bands;       // lanes * kBandPitch
+  float* columns;     // lanes * kStripSamples
+  float* sums;        // 3 * pitch * lanes
+  std::uint8_t* rows; // 8 * kStripSamples * sizeof(double)
+};
+
+enum class Contrast : std::uint8_t { some, none, not_finite };
+
+// |z(u)|^2 along the cubic through four whitened residuals at u = -1.5, -0.5, 0.5 and 1.5.
+struct Sextic {
+  float coefficient[7]; // of u^0 to u^6
+  float speed2;         // |z'(0)|^2
+};
+
+// Integer matrices are stored in panels of `lanes` rows. A panel holds, for each pair of columns
+// in turn, that pair from each row. The kernels need no alignment.
+struct Kernels {
+  const char* name;
+  int lanes;
+
+  // The mean of the pixels under each cell.
+  void (*resample)(const Pixels& pixels, const Window& window, const Grid& grid,
+                   const ResampleScratch& scratch);
+
+  // Filters each plane with [1 3 3 1] / 8 both ways and keeps every second cell, without padding.
+  // `scratch` holds side / 2 * (pitch + kMaxLanes) floats. Writes up to kMaxLanes past the end.
+  void (*halve)(const Grid& grid, float* scratch, float* cells);
+
+  // cells <- unit length of keep * (cells - mean * grey), and the same in fixed point. `grey` marks
+  // the cells that the mean is taken over, and `grey_share` is one over their number.
+  Contrast (*normalize)(float* cells, const float* keep, const float* grey, float grey_share,
+                        int count, std::int16_t* fixed);
+
+  // out = gain * (matrix x). `rows` is a multiple of `lanes`, and `columns` of kMaxLanes.
+  void (*project)(const std::int16_t* matrix, const float* gain, int rows, int columns,
+                  const std::int16_t* x, float* out);
+
+  // fixed = round(kUnit * x)
+  void (*quantize)(const float* x, int count, std::int16_t* fixed);
+
+  // z = gain * (factor y) - bias for a lower triangular factor, whose panels end at the diagonal.
+  // `affine` holds each panel's gains, then its biases. Returns |z|^2, or a partial sum as soon as
+  // one passes `limit`.
+  float (*whiten)(const std::int16_t* factor, const float* affine, int size, const std::int16_t* y,
+                  float limit, float* z);
+
+  // Scores y under `count` small Gaussians, one a lane; lanes.hpp has the layout.
+  void (*score)(const std::int16_t* factors, const float* affine, int count, const std::int16_t* y,
+                float* scores);
+
+  // The first of the smallest. Here and below, `count` is a multiple of `lanes`.
+  int (*argmin)(const float* values, int count);
+  float (*dot)(const float* a, const float* b, int count);
+  Sextic (*sextic)(const float* const* z, int count);
+};
+
+extern const Kernels kScalarKernels;
+extern const Kernels kAvx2Kernels;
+extern const Kernels kAvx512Kernels;
+extern const Kernels kNeonKernels;
+
+// The widest set that this CPU runs, or the one that EIGENPOSE_SIMD names. Throws if that one is
+// not available.
+const Kernels& active_kernels();
+
+} // namespace eigenpose::detail

@@ -1,0 +1,72 @@
+// The kernels on ARM64 NEON.
+#include <arm_neon.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "kernels.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr int kLanes = 4;
+using F = float32x4_t;
+using I = int32x4_t;
+
+F load(const float* from) { return vld1q_f32(from); }
+void store(float* to, F a) { vst1q_f32(to, a); }
+F splat(float value) { return vdupq_n_f32(value); }
+F add(F a, F b) { return vaddq_f32(a, b); }
+F sub(F a, F b) { return vsubq_f32(a, b); }
+F mul(F a, F b) { return vmulq_f32(a, b); }
+F fma(F a, F b, F c) { return vfmaq_f32(c, a, b); }
+F min(F a, F b) { return vminq_f32(a, b); }
+float sum(F a) { return vaddvq_f32(a); }
+float smallest(F a) { return vminvq_f32(a); }
+
+int first_equal(F a, F b) {
+  constexpr std::uint32_t kIndices[kLanes] = {0, 1, 2, 3};
+  return static_cast<int>(
+      vminvq_u32(vbslq_u32(vceqq_f32(a, b), vld1q_u32(kIndices), vdupq_n_u32(kLanes))));
+}
+
+F evens(F a, F b) { return vuzp1q_f32(a, b); }
+
+inline void transpose(F* rows) {
+  const float32x4x2_t even = vzipq_f32(rows[0], rows[2]);
+  const float32x4x2_t odd = vzipq_f32(rows[1], rows[3]);
+  rows[0] = vzip1q_f32(even.val[0], odd.val[0]);
+  rows[1] = vzip2q_f32(even.val[0], odd.val[0]);
+  rows[2] = vzip1q_f32(even.val[1], odd.val[1]);
+  rows[3] = vzip2q_f32(even.val[1], odd.val[1]);
+}
+
+int16x8_t halves(I a) { return vreinterpretq_s16_s32(a); }
+I load_pairs(const std::int16_t* from) { return vreinterpretq_s32_s16(vld1q_s16(from)); }
+I splat_pair(const std::int16_t* pair) {
+  std::int32_t bits = 0;
+  std::memcpy(&bits, pair, sizeof bits);
+  return vdupq_n_s32(bits);
+}
+I zero() { return vdupq_n_s32(0); }
+I add(I a, I b) {
+  return vreinterpretq_s32_u32(vaddq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
+}
+I add16(I a, I b) { return vreinterpretq_s32_s16(vaddq_s16(halves(a), halves(b))); }
+I madd(I a, I b) {
+  return vpaddq_s32(vmull_s16(vget_low_s16(halves(a)), vget_low_s16(halves(b))),
+                    vmull_high_s16(halves(a), halves(b)));
+}
+F to_float(I a) { return vcvtq_f32_s32(a); }
+void store_rounded(std::int16_t* to, F a) { vst1_s16(to, vqmovn_s32(vcvtnq_s32_f32(a))); }
+I byte_pair_sums(const std::uint8_t* from) {
+  return vreinterpretq_s32_u16(vpaddlq_u8(vld1q_u8(from)));
+}
+
+#include "kernels.inl"
+
+} // namespace
+
+const Kernels kNeonKernels = kernels_named("neon");
+
+} // namespace eigenpose::detail

@@ -1,0 +1,114 @@
+// The kernels in portable C++, on short arrays that a compiler can vectorise for any CPU.
+
+#include <cmath>
+#include <cstring>
+
+#include "kernels.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr int kLanes = 4;
+
+struct F {
+  float lane[kLanes];
+};
+
+// Unsigned, so that sums wrap as they do in vector registers.
+struct I {
+  std::uint32_t lane[kLanes];
+};
+
+template <class Vector, class Lane> Vector each(Lane lane) {
+  return {{lane(0), lane(1), lane(2), lane(3)}};
+}
+
+F load(const float* from) {
+  return each<F>([&](int i) { return from[i]; });
+}
+void store(float* to, F a) { std::memcpy(to, a.lane, sizeof a.lane); }
+F splat(float value) { return {{value, value, value, value}}; }
+F add(F a, F b) {
+  return each<F>([&](int i) { return a.lane[i] + b.lane[i]; });
+}
+F sub(F a, F b) {
+  return each<F>([&](int i) { return a.lane[i] - b.lane[i]; });
+}
+F mul(F a, F b) {
+  return each<F>([&](int i) { return a.lane[i] * b.lane[i]; });
+}
+F fma(F a, F b, F c) { return add(mul(a, b), c); }
+float lesser(float a, float b) { return a < b ? a : b; }
+F min(F a, F b) {
+  return each<F>([&](int i) { return lesser(a.lane[i], b.lane[i]); });
+}
+float sum(F a) { return (a.lane[0] + a.lane[2]) + (a.lane[1] + a.lane[3]); }
+float smallest(F a) { return lesser(lesser(a.lane[0], a.lane[2]), lesser(a.lane[1], a.lane[3])); }
+
+int first_equal(F a, F b) {
+  int i = 0;
+  while (i < kLanes && a.lane[i] != b.lane[i]) {
+    ++i;
+  }
+  return i;
+}
+
+F evens(F a, F b) { return {{a.lane[0], a.lane[2], b.lane[0], b.lane[2]}}; }
+
+inline void transpose(F* rows) {
+  const F before[kLanes] = {rows[0], rows[1], rows[2], rows[3]};
+  for (int row = 0; row < kLanes; ++row) {
+    rows[row] = each<F>([&](int i) { return before[i].lane[row]; });
+  }
+}
+
+I load_pairs(const std::int16_t* from) {
+  I a;
+  std::memcpy(a.lane, from, sizeof a.lane);
+  return a;
+}
+I splat_pair(const std::int16_t* pair) {
+  std::uint32_t bits = 0;
+  std::memcpy(&bits, pair, sizeof bits);
+  return {{bits, bits, bits, bits}};
+}
+I zero() { return {}; }
+I add(I a, I b) {
+  return each<I>([&](int i) { return a.lane[i] + b.lane[i]; });
+}
+I add16(I a, I b) { return add(a, b); } // sums of bytes never carry into the upper half
+
+I madd(I a, I b) {
+  std::int16_t x[2 * kLanes];
+  std::int16_t y[2 * kLanes];
+  std::memcpy(x, a.lane, sizeof x);
+  std::memcpy(y, b.lane, sizeof y);
+  const auto product = [&](int i) { return static_cast<std::uint32_t>(x[i] * y[i]); };
+  return each<I>([&](int i) { return product(2 * i) + product(2 * i + 1); });
+}
+
+F to_float(I a) {
+  return each<F>([&](int i) { return static_cast<float>(static_cast<std::int32_t>(a.lane[i])); });
+}
+
+void store_rounded(std::int16_t* to, F a) {
+  for (int i = 0; i < kLanes; ++i) {
+    const float held = lesser(a.lane[i] > -32767 ? a.lane[i] : -32767, 32767);
+    to[i] = static_cast<std::int16_t>(held + (held < 0 ? -0.5F : 0.5F));
+  }
+}
+
+I byte_pair_sums(const std::uint8_t* from) {
+  I a;
+  std::memcpy(a.lane, from, sizeof a.lane);
+  return each<I>(
+      [&](int i) { return (a.lane[i] & 0x00FF00FFU) + ((a.lane[i] >> 8U) & 0x00FF00FFU); });
+}
+
+#include "kernels.inl"
+
+} // namespace
+
+const Kernels kScalarKernels = kernels_named("scalar");
+
+} // namespace eigenpose::detail

@@ -1,0 +1,37 @@
+// A model as queries use it: checked, and packed for this CPU. It never changes once it is built.
+#pragma once
+
+#include "blocks.hpp"
+#include "catalogue.hpp"
+#include "manifolds.hpp"
+#include "projection.hpp"
+#include "shortlist.hpp"
+#include "vectorize.hpp"
+
+namespace eigenpose::detail {
+
+struct Tables {
+  // Throws ErrorCode::bad_model for anything but a whole, valid file. Keeps no pointer to it.
+  Tables(const std::uint8_t* bytes, std::size_t size);
+  Tables(const Tables&) = delete;
+  Tables& operator=(const Tables&) = delete;
+  Tables(Tables&&) = delete;
+  Tables& operator=(Tables&&) = delete;
+  ~Tables() = default;
+
+  const Kernels* kernels;
+  bool circle = false;     // the angle comes from the circle map, not from a search
+  bool blue_first = false; // the order of Python's colour arrays
+  bool may_refuse = true;
+  int components = 0;
+  double narrowest = 0, widest = 0; // width over height of the training photos
+
+  View view;
+  Catalogue catalogue;
+  Projection projection; // the eigenimages, padded to manifolds.size(); then the circle maps
+  Manifolds manifolds;
+  Shortlist shortlist;
+  Blocks blocks;
+};
+
+} // namespace eigenpose::detail

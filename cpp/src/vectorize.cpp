@@ -1,0 +1,86 @@
+#include "vectorize.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "eigenpose/eigenpose.hpp"
+#include "file.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr Index kMinSide = 4;
+constexpr Index kMaxPixels = Index{1} << 27U;
+
+int pitch_for(int side) { return round_up(side, 2 * kMaxLanes); }
+
+[[noreturn]] void refuse_size(Index width, Index height) {
+  throw Error(ErrorCode::bad_frame,
+              "the image is " + std::to_string(width) + " wide and " + std::to_string(height) +
+                  " high, which is " +
+                  (std::min(width, height) < kMinSide
+                       ? "empty or too small: each side needs at least 4 pixels"
+                       : "too large: the limit is 134,217,728 pixels; scale it down"));
+}
+
+} // namespace
+
+void check_size(Index width, Index height) {
+  if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxPixels ||
+      std::int64_t{width} * height > kMaxPixels) {
+    refuse_size(width, height);
+  }
+}
+
+Resampler::Resampler(const Kernels& kernels, int side, int planes)
+    : kernels_(&kernels), cells_(Index{pitch_for(side)} * pitch_for(side) * planes),
+      bands_(Index{kernels.lanes} * kBandPitch), columns_(Index{kernels.lanes} * kStripSamples),
+      sums_(Index{3} * pitch_for(side) * kernels.lanes), rows_(sizeof(double) * 8 * kStripSamples),
+      grid_{cells_.data(), side, pitch_for(side), planes} {}
+
+const Grid& Resampler::resample(const Pixels& pixels, const Window& region) {
+  const Window window = {region.left * pixels.width, region.top * pixels.height,
+                         region.right * pixels.width, region.bottom * pixels.height};
+  kernels_->resample(pixels, window, grid_,
+                     {bands_.data(), columns_.data(), sums_.data(), rows_.data()});
+  return grid_;
+}
+
+View::View(int resolution, int planes, const Window& region, const std::uint8_t* mask)
+    : resolution_(resolution), planes_(planes), region_(region), keep_(padded_cells()),
+      grey_(padded_cells()) {
+  const int plane = resolution * resolution;
+  for (int cell = 0; cell < cells(); ++cell) {
+    keep_[cell] = mask[cell % plane] != 0 ? 1 : 0;
+  }
+  std::copy_n(keep_.begin(), plane, grey_.begin());
+  const auto used = std::count(grey_.begin(), grey_.end(), 1.0F);
+  require(used > 0, "its mask leaves nothing");
+  grey_share_ = 1 / static_cast<float>(used);
+}
+
+Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
+    : kernels_(&kernels), view_(&view), resampler_(kernels, 2 * view.resolution_, view.planes_),
+      lines_(Index{view.resolution_ + 1} * (pitch_for(2 * view.resolution_) + kMaxLanes)),
+      cells_(view.padded_cells() + kMaxLanes), fixed_(view.padded_cells()) {}
+
+bool Vectorizer::vectorize(const Pixels& pixels) {
+  const View& view = *view_;
+  kernels_->halve(resampler_.resample(pixels, view.region_), lines_.data(), cells_.data());
+  // The padding may hold a NaN from an earlier frame, which a zero weight would not remove.
+  std::fill(cells_.data() + view.cells(), cells_.data() + view.padded_cells(), 0.0F);
+  const Contrast contrast =
+      kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(), view.grey_share_,
+                          view.padded_cells(), fixed_.data());
+  if (contrast == Contrast::not_finite) {
+    throw Error(ErrorCode::bad_frame, "the image has pixels that are NaN, infinite or beyond 1e17");
+  }
+  return contrast == Contrast::some;
+}
+
+void Vectorizer::assign(const float* cells) {
+  std::fill(std::copy_n(cells, view_->cells(), cells_.begin()), cells_.end(), 0.0F);
+  kernels_->quantize(cells_.data(), view_->padded_cells(), fixed_.data());
+}
+
+} // namespace eigenpose::detail

@@ -1,0 +1,194 @@
+"""A trained model: the bytes of its file, and the core that has read them."""
+
+from __future__ import annotations
+
+import operator
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _core
+from ._core import Result
+from .frames import readable
+from .images import ImageLike
+from .modelfile import Sections, encode, write_atomically
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from .summary import Summary
+
+Label: TypeAlias = str | int
+
+_STATUSES = np.array(["ok", "ambiguous", "unknown"])
+_DECODED_AT_ONCE = 16
+
+
+class Batch:
+    """The results for many frames, field by field. `index` is into `model.labels`, or -1."""
+
+    def __init__(self, records: NDArray[np.void], labels: tuple[Label, ...]) -> None:
+        self._records = records
+        self._labels = labels
+
+    @property
+    def index(self) -> NDArray[np.int32]:
+        return self._field("index")
+
+    @property
+    def angle(self) -> NDArray[np.float64]:
+        return self._field("angle")
+
+    @property
+    def sigma(self) -> NDArray[np.float64]:
+        return self._field("sigma")
+
+    @property
+    def distance(self) -> NDArray[np.float64]:
+        return self._field("distance")
+
+    @cached_property
+    def label(self) -> NDArray[np.object_]:
+        return np.array([*self._labels, None], dtype=object)[self.index]
+
+    @cached_property
+    def status(self) -> NDArray[np.str_]:
+        codes: NDArray[np.uint8] = self._field("status")
+        return _STATUSES[codes]
+
+    def _field(self, name: str) -> NDArray[Any]:
+        return self._records[name]
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __repr__(self) -> str:
+        return f"<eigenpose.Batch of {len(self)} frames>"
+
+
+class Model(_core.Engine):
+    """Objects that were learned by `train`. A model never changes, and threads may share it."""
+
+    def __init__(self, file: bytes) -> None:
+        """Read the contents of a model file."""
+        super().__init__(file)
+        self._file = file
+        self._shared, *self._objects = _core.sections(file)
+        self._labels = tuple(map(_label_of, self._objects))
+        self._indices = {label: index for index, label in enumerate(self._labels)}
+        self._bgr = bool(self._shared["HEAD"][3] == 2)
+
+    @property
+    def labels(self) -> list[Label]:
+        """The objects, in the order that `index` counts them."""
+        return list(self._labels)
+
+    def period(self, label: Label) -> float:
+        """360, or 360 / k for an object that looks the same k times in a turn."""
+        return float(self._objects[self._index(label)]["POSE"][0])
+
+    def summary(self) -> Summary:
+        """What training found out. It prints as a table."""
+        from .summary import summarize
+
+        return summarize(self)
+
+    def predict_batch(
+        self, frames: NDArray[Any] | Iterable[ImageLike], *, threads: int = 1
+    ) -> Batch:
+        """Answer a stack of frames, or any sequence of them, without holding the GIL."""
+        if operator.index(threads) < 1:
+            raise ValueError(f"threads must be at least 1, not {threads}")
+        if isinstance(frames, np.ndarray | list):
+            records = self._answer_batch(frames, threads, 0)
+            if records is not None:
+                return Batch(records, self._labels)
+        if isinstance(frames, str | os.PathLike) or not isinstance(frames, Iterable):
+            raise TypeError("frames must be a sequence of images; use predict for one image")
+        # A few at a time, so that a long list of files is never in memory at once.
+        parts, arrays = [], (readable(frame, bgr=self._bgr) for frame in frames)
+        while True:
+            chunk = list(islice(arrays, _DECODED_AT_ONCE))
+            records = self._answer_batch(chunk, threads, len(parts) * _DECODED_AT_ONCE)
+            assert records is not None
+            parts.append(records)
+            if not chunk:
+                return Batch(np.concatenate(parts), self._labels)
+
+    def candidates(self, frame: ImageLike, n: int = 3) -> list[Result]:
+        """The `n` best distinct explanations of a frame, best first; none for a blank frame.
+
+        Each keeps its label and angle, even if it fits too badly and its status is "unknown".
+        """
+        if operator.index(n) < 1:
+            raise ValueError(f"n must be at least 1, not {n}")
+        return self._candidates(readable(frame, bgr=self._bgr), n)
+
+    def project(self, frame: ImageLike) -> NDArray[np.float32]:
+        """The frame's point in the eigenspace."""
+        return self._project(readable(frame, bgr=self._bgr))
+
+    def add(
+        self,
+        images: Iterable[ImageLike],
+        angles: ArrayLike,
+        label: Label,
+        *,
+        period: float | None = None,
+    ) -> Model:
+        """Return a model that also knows a new object. The others stay exactly as they are."""
+        from .training import extend
+
+        return extend(self, images, angles, label, period)
+
+    def remove(self, label: Label) -> Model:
+        """Return a model without one object."""
+        index = self._index(label)
+        if len(self._objects) == 1:
+            raise ValueError(f"{label!r} is the model's only object, and a model cannot be empty")
+        return Model(encode([self._shared, *self._objects[:index], *self._objects[index + 1 :]]))
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the model. If that fails or is interrupted, an existing file is left as it was."""
+        write_atomically(path, self._file)
+
+    def _predict(self, frame: ImageLike, label: Label | None = None) -> Result:
+        """The general case of `predict`, which the core calls."""
+        index = -1 if label is None else self._index(label)
+        return self._answer(readable(frame, bgr=self._bgr), index)
+
+    def _index(self, label: Label) -> int:
+        index = self._indices.get(label)
+        if index is None:
+            known = ", ".join(map(repr, self._labels[:10])) + ", ..." * (len(self._labels) > 10)
+            raise ValueError(f"the model has no object {label!r}; it has {known}")
+        return index
+
+    def __reduce__(self) -> tuple[type[Model], tuple[bytes]]:
+        return type(self), (self._file,)
+
+    def __repr__(self) -> str:
+        return f"<eigenpose.Model of {len(self._labels)} objects>"
+
+
+def load(path: str | os.PathLike[str]) -> Model:
+    """Read a model. Raises ValueError if the file is damaged, or is from a newer eigenpose."""
+    with Path(path).open("rb") as file:
+        try:
+            # The header comes first, so that a huge file of another kind is refused unread.
+            _core.check_header(file.read(64), os.fstat(file.fileno()).st_size)
+            file.seek(0)
+            return Model(file.read())
+        except ValueError as error:
+            raise ValueError(f"{os.fspath(path)}: {error}") from None
+
+
+def _label_of(sections: Sections) -> Label:
+    name = sections["NAME"].tobytes().decode()
+    return int(name) if "INTL" in sections else name

@@ -1,0 +1,176 @@
+"""What a model knows about itself: its options, and what training found for each object."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from .modelfile import Sections, json_of
+from .text import table
+
+if TYPE_CHECKING:
+    from .model import Label, Model
+
+_POOR_DEGREES = 10.0  # held-out error in a full turn
+
+
+@dataclass(frozen=True)
+class Mislabel:
+    """A photo that training left out, because it fits another angle far better than its own."""
+
+    photo: str
+    angle: float
+    fits: float
+
+
+@dataclass(frozen=True)
+class Circle:
+    p: int
+    residual: float
+    energy_ratio: float
+
+
+@dataclass(frozen=True)
+class ObjectSummary:
+    label: Label
+    photos: int
+    period: float
+    arcs: list[tuple[float, float]]  # the angles that were learned; empty for a whole turn
+    error: float  # mean held-out error in degrees
+    error_degraded: float  # the same for shifted, blurred and relit copies
+    in_plane: bool  # it turns in the image plane, so roll was not augmented
+    mislabelled: list[Mislabel]
+    circle: Circle | None
+
+
+@dataclass(frozen=True)
+class LookAlike:
+    first: Label
+    second: Label
+    share: float  # of one's photos that the other fits nearly as well
+    other_color: bool
+
+
+@dataclass(frozen=True)
+class Summary:
+    method: str
+    components: int
+    resolution: int
+    epsilon: float
+    false_reject: float
+    color: str | None
+    occlusion: bool
+    region: tuple[float, ...]  # left, top, right, bottom, as shares of the frame
+    size: int  # of the file, in bytes
+    objects: list[ObjectSummary]
+    look_alikes: list[LookAlike]
+
+    def doubts(self, labels: Collection[Label] | None = None) -> list[str]:
+        """A sentence for each thing that deserves a look, about some objects or all."""
+        wanted = {entry.label for entry in self.objects} if labels is None else set(labels)
+        own = [d for entry in self.objects if entry.label in wanted for d in self._doubts(entry)]
+        return own + [
+            f"{pair.first!r} and {pair.second!r} look alike in {pair.share:.0%} of views, which "
+            "will be ambiguous; "
+            + (
+                "they differ in colour, so train with color='rgb' or 'bgr' (--color)"
+                if pair.other_color and not self.color
+                else "if they are one object entered twice, remove one"
+            )
+            for pair in self.look_alikes
+            if wanted & {pair.first, pair.second}
+        ]
+
+    def _doubts(self, entry: ObjectSummary) -> list[str]:
+        doubts = [
+            f"{wrong.photo} seems mislabelled and was left out: it is {entry.label!r} at "
+            f"{wrong.angle:g} degrees, but looks like {wrong.fits:g}"
+            for wrong in entry.mislabelled
+        ]
+        if entry.circle and entry.circle.residual >= self.epsilon:
+            doubts.append(
+                f"no p maps {entry.label!r} onto the circle within epsilon={self.epsilon:g}; "
+                f"p={entry.circle.p} has the least held-out error, and leaves {entry.circle.residual:.3g}"
+            )
+        if entry.error > _POOR_DEGREES * entry.period / 360:
+            doubts.append(
+                f"the angle of {entry.label!r} is hard to tell: held-out error is {entry.error:.1f} degrees; "
+                + ("try method='pi'" if entry.circle else "check the angles, add views, or mark the object")
+            )
+        return doubts
+
+    def __str__(self) -> str:
+        whole = self.region == (0, 0, 1, 1)
+        settings = [
+            f"{len(self.objects)} object{'s' * (len(self.objects) != 1)}",
+            f"method {self.method}",
+            f"{self.components} components",
+            f"{self.resolution}x{self.resolution} cells",
+            f"colour ({self.color})" if self.color else "grey",
+            *["occlusion"] * self.occlusion,
+            f"false reject {self.false_reject:g}",
+            *["region {:.0%}-{:.0%} across, {:.0%}-{:.0%} down".format(*self.region[::2], *self.region[1::2])] * (not whole),
+            f"{self.size / 1e6:.1f} MB",
+        ]
+        header = ["object", "photos", "angles", "period", "held-out error", "degraded"]
+        header += ["p", "residual", "energy ratio"] * (self.method == "circle")
+        rows = [_row(entry) for entry in self.objects]
+        notes = [f"note: {doubt}" for doubt in self.doubts()]
+        return "\n".join([", ".join(settings), table(header, rows), *notes])
+
+
+def summarize(model: Model) -> Summary:
+    options = json_of(model._shared["OPTS"])
+    notes = [json_of(sections["NOTE"]) for sections in model._objects]
+    labels = model.labels
+    pairs: dict[frozenset[Label], LookAlike] = {}
+    for label, note in zip(labels, notes, strict=True):
+        for other in note.get("alike", []):
+            # The other may have been removed since.
+            if other["label"] in labels:
+                pair = LookAlike(label, other["label"], other["share"], other["other_color"])
+                pairs.setdefault(frozenset((label, pair.second)), pair)
+    shown = ("method", "components", "resolution", "epsilon", "false_reject", "color", "occlusion")
+    return Summary(
+        **{name: options[name] for name in shown},
+        region=tuple(model._shared["VIEW"][:4].tolist()),
+        size=len(model._file),
+        objects=list(map(_object, labels, model._objects, notes)),
+        look_alikes=list(pairs.values()),
+    )
+
+
+def _object(label: Label, sections: Sections, note: dict[str, Any]) -> ObjectSummary:
+    period, lowest = sections["POSE"].tolist()
+    arcs = []
+    for start, step, knots, closed in sections["CURV"].reshape(-1, 4).tolist():
+        if not closed:
+            first = (start + step - lowest + 1e-3) % period + lowest - 1e-3
+            arcs.append((round(first, 2) + 0.0, round(first + step * (knots - 3), 2) + 0.0))
+    return ObjectSummary(
+        label=label,
+        photos=note["photos"],
+        period=period,
+        arcs=sorted(arcs),
+        error=note["error"],
+        error_degraded=note["error_degraded"],
+        in_plane=note["in_plane"],
+        mislabelled=[Mislabel(**wrong) for wrong in note["mislabelled"]],
+        circle=Circle(**note["circle"]) if "circle" in note else None,
+    )
+
+
+def _row(entry: ObjectSummary) -> list[str]:
+    angles = ", ".join(f"{low:g} to {high:g}" for low, high in entry.arcs) or "all"
+    row = [
+        str(entry.label),
+        str(entry.photos),
+        angles + " (in plane)" * entry.in_plane,
+        f"{entry.period:.4g}",
+        f"{entry.error:.2f}",
+        f"{entry.error_degraded:.2f}",
+    ]
+    if circle := entry.circle:
+        row += [str(circle.p), f"{circle.residual:.2g}", f"{circle.energy_ratio:.2f}"]
+    return row

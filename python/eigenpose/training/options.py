@@ -1,0 +1,122 @@
+"""The options of `train`: checked once, and kept in the model so that `add` learns the same way."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from numbers import Real
+from typing import Any, TypeAlias
+
+from ..limits import MAX_COMPONENTS, MAX_RESOLUTION, MIN_RESOLUTION
+from . import blocks
+from .degradations import PAPER, Augment, Degradation, Variation
+
+METHODS = ("pi", "ci", "cc", "pe", "circle")
+PRESETS: dict[str, Variation] = {"paper": PAPER, "none": ()}
+FALSE_REJECT = 0.01
+
+AugmentLike: TypeAlias = Augment | Mapping[str, float] | Iterable[Degradation] | str | None
+
+# A circle map is linear, so it cannot follow frames that stray far.
+_CIRCLE_AUGMENT = Augment(shift=0.005, roll=0.5, scale=0.005, blur=0.03, light=0.05)
+
+
+@dataclass(frozen=True)
+class Options:
+    method: str
+    components: int
+    resolution: int
+    epsilon: float
+    variation: Variation
+    augment_circle: bool  # whether the circle map is fitted to copies as well as to the photos
+    false_reject: float
+    color: str | None
+    occlusion: bool
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @staticmethod
+    def from_json(stored: dict[str, Any]) -> Options:
+        kept = stored["variation"]
+        variation = Augment(**kept) if isinstance(kept, dict) else tuple(Degradation(**d) for d in kept)
+        return Options(**stored | {"variation": variation})
+
+
+def checked_options(
+    *,
+    method: str,
+    components: int | None,
+    resolution: int,
+    epsilon: float,
+    augment: AugmentLike,
+    false_reject: float,
+    color: str | None,
+    occlusion: bool,
+) -> Options:
+    if method not in METHODS:
+        raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
+    if color not in (None, "rgb", "bgr"):
+        raise ValueError(f"color must be 'rgb' or 'bgr', the order of your arrays, not {color!r}")
+    circle = method == "circle"
+    resolution = _whole("resolution", resolution, MIN_RESOLUTION, MAX_RESOLUTION)
+    if occlusion and resolution < blocks.MIN_RESOLUTION:
+        raise ValueError(f"occlusion needs a resolution of at least {blocks.MIN_RESOLUTION}")
+    most = min(MAX_COMPONENTS, resolution**2 - 1)
+    components = min(32 if circle else 64, most) if components is None else components
+    if not 0 < _number("epsilon", epsilon) < float("inf"):
+        raise ValueError(f"epsilon must be above 0, not {epsilon}")
+    if not 0 <= _number("false_reject", false_reject) <= 0.5:
+        raise ValueError(f"false_reject is a share of frames, from 0 to 0.5, not {false_reject}")
+    usual = _CIRCLE_AUGMENT if circle else Augment()
+    return Options(
+        method=method,
+        components=_whole("components", components, 1, most),
+        resolution=resolution,
+        epsilon=float(epsilon),
+        variation=usual if augment is None else _variation(augment),
+        augment_circle=augment is not None,
+        false_reject=float(false_reject),
+        color=color,
+        occlusion=bool(occlusion),
+    )
+
+
+def checked_period(period: object) -> float | None:
+    if period is None:
+        return None
+    degrees = _number("period", period)
+    if not 1 <= degrees <= 360 or abs(360 / degrees - round(360 / degrees)) > 1e-2:
+        raise ValueError(f"period must be 360 / k for a whole k up to 360, not {period}")
+    return 360 / round(360 / degrees)
+
+
+def _variation(augment: AugmentLike) -> Variation:
+    if isinstance(augment, Augment):
+        return augment
+    if isinstance(augment, str):
+        if augment not in PRESETS:
+            raise ValueError(f"augment's presets are {' and '.join(PRESETS)}, not {augment!r}")
+        return PRESETS[augment]
+    if isinstance(augment, Mapping):
+        return Augment(**augment)
+    listed = tuple(augment) if isinstance(augment, Iterable) else (augment,)
+    draws = tuple(draw for draw in listed if isinstance(draw, Degradation))
+    if len(draws) < len(listed):
+        raise TypeError("augment must be an Augment, a list of Degradation, 'paper' or 'none'")
+    return draws
+
+
+def _number(name: str, value: object) -> float:
+    if not isinstance(value, Real):
+        raise TypeError(f"{name} must be a number, not {value!r}")
+    return float(value)
+
+
+def _whole(name: str, value: Any, least: int, most: int) -> int:
+    if not hasattr(value, "__index__"):
+        raise TypeError(f"{name} must be a whole number, not {value!r}")
+    if not least <= value <= most:
+        raise ValueError(f"{name} must be from {least} to {most}, not {value}")
+    return operator.index(value)
