@@ -1,0 +1,66 @@
+"""`train`, `add` and `remove`: the commands that write a model."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from argparse import Namespace
+
+from .. import training
+from ..dataset import DEFAULT_LABEL
+from ..evaluation import evaluate
+from ..model import Label, load
+from ..training.findings import TrainingWarning
+from .inputs import photos_of, read_photos, typed_label
+from .outputs import check_model_path, check_report_path, save_model, save_report
+from .terminal import tracked, watched
+
+
+def train(arguments: Namespace) -> None:
+    check_model_path(arguments.output)
+    check_report_path(arguments.report, arguments.output)
+    photos = read_photos(arguments)
+    accepted = inspect.signature(training.train).parameters
+    options = {name: value for name, value in vars(arguments).items() if name in accepted}
+    options |= {"period": _periods(arguments, photos.labels), "progress": watched()}
+    _leave_doubts_to_the_summary()
+    model = training.train(*photos, **options)
+    save_model(model, arguments.output)
+    if arguments.report:
+        measured = evaluate(model, *photos, progress=watched())
+        save_report(arguments.report, model, measured, photos.images, training=True)
+
+
+def add(arguments: Namespace) -> None:
+    model, output = load(arguments.model), arguments.output or arguments.model
+    check_model_path(output)
+    photos = read_photos(arguments)
+    names = list(dict.fromkeys(photos.labels))
+    if names == [DEFAULT_LABEL] and arguments.label is None:
+        raise ValueError(f"the photos in {arguments.photos} name no object; give one with --label")
+    periods = _periods(arguments, names)
+    _leave_doubts_to_the_summary()
+    for name in tracked(names, "adding"):
+        images, angles, _ = photos_of(photos, name)
+        model = model.add(images, angles, typed_label(name, model.labels), period=periods.get(name))
+    save_model(model, output)
+
+
+def remove(arguments: Namespace) -> None:
+    model, output = load(arguments.model), arguments.output or arguments.model
+    check_model_path(output)
+    save_model(model.remove(typed_label(arguments.label, model.labels)), output)
+
+
+def _periods(arguments: Namespace, labels: list[str]) -> dict[Label, float]:
+    """Each --period by label. One without a label goes to all the objects that have none."""
+    periods = dict(arguments.period)
+    common = dict.fromkeys(labels, periods.pop("")) if "" in periods else {}
+    if strays := [label for label in periods if label not in labels]:
+        raise ValueError(f"--period names {strays[0]!r}, but no photo has that label")
+    return {**common, **periods}
+
+
+def _leave_doubts_to_the_summary() -> None:
+    """The summary ends with the same sentences. `main` restores the filters."""
+    warnings.simplefilter("ignore", TrainingWarning)

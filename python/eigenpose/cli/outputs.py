@@ -1,0 +1,70 @@
+"""The files that commands write. Each is checked before the work, so that none is wasted."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+
+from ..evaluation import Evaluation
+from ..images import ImageLike
+from ..model import Model
+from ..modelfile import _MAGIC
+from .terminal import say, watched
+
+
+def check_model_path(path: Path) -> None:
+    _check_path(path, "a model", (".epose",), _MAGIC)
+
+
+def check_report_path(path: Path | None, model: Path | None = None) -> None:
+    if path is None:
+        return
+    if model is not None and os.path.realpath(path) == os.path.realpath(model):
+        raise ValueError(f"{path} is the model's file; give the report another name")
+    _check_path(path, "an HTML page", (".html", ".htm"), b"<!DOCTYPE html>")
+    try:
+        import_module("..report", __package__)
+    except ImportError as error:
+        raise ValueError(
+            f"--report needs matplotlib ({error}); install it with: pip install matplotlib"
+        ) from None
+
+
+def save_model(model: Model, path: Path) -> None:
+    # Saving comes first, so that a closed pipe cannot cost the training.
+    model.save(path)
+    say(model.summary())
+    say(f"Saved {path}")
+
+
+def save_report(
+    path: Path,
+    model: Model,
+    evaluation: Evaluation,
+    images: Sequence[ImageLike],
+    *,
+    training: bool = False,
+) -> None:
+    from ..report import write_report
+
+    write_report(path, model, evaluation, images, training=training, progress=watched())
+    say(f"Wrote {path}")
+
+
+def _check_path(path: Path, kind: str, suffixes: tuple[str, ...], signature: bytes) -> None:
+    """An output may replace only a file of its own kind, so a slip cannot cost a photo."""
+    target = Path(os.path.realpath(path))
+    if not target.parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: its folder does not exist; create it first")
+    if not os.access(target.parent, os.W_OK):
+        raise PermissionError(f"cannot write {path}: its folder is read-only; choose another")
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise OSError(f"{path} is a folder or a device; give a file name that ends {suffixes[0]}")
+    with path.open("rb") as file:
+        start = file.read(len(signature))
+    if start not in (signature, b"") and target.suffix.lower() not in suffixes:
+        raise FileExistsError(f"{path} exists and is not {kind}; choose another name, or delete it")

@@ -1,0 +1,263 @@
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import eigenpose
+from eigenpose.cli import main
+from eigenpose.cli.asking import text_line
+from eigenpose.synthetic import Solid
+
+TURN = range(0, 360, 15)
+WITHOUT_MATPLOTLIB = "sys.modules['matplotlib'] = None"
+
+
+def photograph(pattern, seed, angles):
+    pattern.parent.mkdir(exist_ok=True)
+    for number, angle in enumerate(angles):
+        name = pattern.name.format(angle=angle, number=number)
+        Image.fromarray(Solid(seed).render(angle, 64)).save(pattern.with_name(name))
+
+
+@pytest.fixture(scope="module")
+def template(tmp_path_factory):
+    root = tmp_path_factory.mktemp("cli")
+    photograph(root / "photos/1_{angle}.png", 0, TURN)
+    photograph(root / "photos/部品_{angle}.png", 1, TURN)
+    photograph(root / "frames/frame{number}.png", 2, TURN)
+    photograph(root / "frame.png", 0, [100])
+    photograph(root / "stranger.png", 9, [0])
+    assert main(["train", str(root / "photos"), "-o", str(root / "m.epose")]) == 0
+    return root
+
+
+@pytest.fixture(autouse=True)
+def folder(template, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(template, tmp_path / "work"))
+
+
+@pytest.fixture
+def run(capsys):
+    def command(line, status=0):
+        capsys.readouterr()
+        try:
+            returned = main(shlex.split(line))
+        except SystemExit as stop:
+            returned = stop.code
+        printed = capsys.readouterr()
+        assert returned == status, printed.err
+        return printed
+
+    return command
+
+
+def spawn(line, *, first="pass", last="pass", stdout=subprocess.PIPE, **environment):
+    script = f"import sys; {first}; from eigenpose.cli import main; s = main(); {last}; sys.exit(s)"
+    return subprocess.run(
+        [sys.executable, "-c", script, *line.split()],
+        env=os.environ | environment,
+        stdout=stdout,
+        stderr=subprocess.PIPE,
+        text=True,
+    )
+
+
+def test_predict_prints_json_lines_with_null_for_unknown(run):
+    lines = run("predict m.epose frame.png stranger.png --json").out.splitlines()
+    known, stranger = map(json.loads, lines)
+    assert (known["file"], known["label"], known["status"]) == ("frame.png", "1", "ok")
+    assert known["angle"] == pytest.approx(100, abs=1)
+    assert 0 < known["sigma"] < 2
+    nothing = dict.fromkeys(["label", "angle", "sigma"])
+    assert stranger == {"file": "stranger.png", "status": "unknown"} | nothing
+    assert run("predict m.epose frame.png --label 部品").out == "frame.png: unknown\n"
+
+
+def test_a_printed_answer_never_shows_360_or_control_characters():
+    result = SimpleNamespace(label="a\x1b[2J", angle=359.999, sigma=0.1, status="ok")
+    assert text_line("b\n", result) == r"b\n: a\x1b[2J at 359.99 +/- 0.10 degrees, ok"
+
+
+def test_predict_names_bad_files_and_goes_on(run):
+    Path("cut.png").write_bytes(Path("frame.png").read_bytes()[:99])
+    Image.new("L", (200, 20)).save("wide.png")
+    out, err = run("predict m.epose cut.png gone.png wide.png frame.png", 1)
+    assert re.findall(r"^eigenpose: (\w+)", err, re.M) == ["cut", "gone", "wide"]
+    assert re.fullmatch(r"frame.png: 1 at (99|100)\.\d\d \+/- \d\.\d\d degrees, ok\n", out)
+
+
+def test_train_passes_every_option_on(run):
+    mask = np.full((64, 64), 255, np.uint8)
+    mask[:8] = 0
+    Image.fromarray(mask).save("mask.png")
+    photos = eigenpose.read_dataset("frames", 15)
+    for path in photos.images:
+        Image.open(path).convert("RGB").save(path)
+    run(
+        "train frames -o n.epose --step 15 --label a=b --method ci --components 12 --resolution 20 "
+        "--epsilon 0.5 --augment shift=0.01,roll=2 --false-reject 0.05 --period 90 "
+        "--period a=b=360 --mask mask.png --color bgr --occlusion"
+    )
+    options = {"method": "ci", "components": 12, "resolution": 20, "epsilon": 0.5, "period": 360}
+    options |= {"augment": eigenpose.Augment(shift=0.01, roll=2.0), "false_reject": 0.05}
+    options |= {"mask": mask, "color": "bgr", "occlusion": True}
+    eigenpose.train(photos.images, photos.angles, ["a=b"] * 24, **options).save("same.epose")
+    assert Path("n.epose").read_bytes() == Path("same.epose").read_bytes()
+
+
+def test_train_gives_each_doubt_once_and_info_repeats_it(run):
+    photograph(Path("photos/twin_{angle}.png"), 0, TURN)
+    out, err = run("train photos -o m.epose --report r.html")
+    assert (out.count("look alike"), err) == (1, "")
+    assert out == run("info m.epose").out + "Saved m.epose\nWrote r.html\n"
+    assert "These frames are the training photos" in Path("r.html").read_text("utf-8")
+
+
+def test_other_warnings_are_plain_lines(run):
+    Path("t.csv").write_text("file,angle,kind\nframe.png,100,a\n")
+    err = run("evaluate m.epose t.csv --label 1").err
+    assert re.fullmatch("eigenpose: warning: t.csv has no label column.*\n", err)
+
+
+def test_add_evaluate_and_remove(run):
+    before = Path("m.epose").read_bytes()
+    run("add m.epose frames --step 15 --label clip -o more.epose")
+    assert Path("m.epose").read_bytes() == before
+    assert eigenpose.load("more.epose").labels == ["1", "部品", "clip"]
+    run("remove more.epose 1")
+    run("remove more.epose 部品")
+    assert re.search(r"clip +24 +100.0% +0\.", run("evaluate more.epose frames --step 15").out)
+    assert "100.0% of 48 frames refused" in run("evaluate more.epose photos").out
+    run("add m.epose frames --step 15 --label clip")
+    run("remove m.epose 1")
+    run("add m.epose photos --label 1")
+    assert eigenpose.load("m.epose").labels == ["部品", "clip", "1"]
+
+
+def test_integer_labels_work_as_text(run):
+    images, angles, labels = eigenpose.read_dataset("photos")
+    eigenpose.train(images, angles, [1 if x == "1" else -2 for x in labels]).save("m.epose")
+    assert json.loads(run("predict m.epose frame.png --json --label 1").out)["label"] == 1
+    assert re.search(r"^1 +24 +100.0%", run("evaluate m.epose photos").out, re.M)
+    assert "has 1 already" in run("add m.epose frames --step 15 --label 1", 1).err
+    run("add m.epose frames --step 15 --label 3")
+    run("remove m.epose -2")
+    assert eigenpose.load("m.epose").labels == [1, 3]
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("", 2, "required: COMMAND"),
+        ("train frames -o n.epose", 1, "--step 15"),
+        ("train gone -o n.epose", 1, "gone"),
+        ("train photos -o n.epose --method best", 1, "one of pi"),
+        ("train photos -o n.epose --augment spin=3", 2, "'spin' is not one of shift"),
+        ("train photos -o n.epose --period half", 2, "'half' is not a number"),
+        ("train photos -o n.epose --period x=90", 1, "--period names 'x'"),
+        ("train photos -o n.epose --label x", 1, "none is 'x'"),
+        # The photos are missing too, so these show that outputs are checked first.
+        ("train gone -o no/n.epose", 1, "its folder does not exist"),
+        ("train gone -o n.epose --report no/r.html", 1, "its folder does not exist"),
+        ("train photos -o photos", 1, "is a folder"),
+        ("train photos -o photos/1_0.png", 1, "is not a model"),
+        ("train photos -o n --report ./n", 1, "is the model's file"),
+        ("evaluate m.epose photos --report m.epose", 1, "is the model's file"),
+        ("evaluate m.epose photos --report frame.png", 1, "is not an HTML page"),
+        ("evaluate m.epose frames --step 15", 1, "with --label"),
+        ("predict m.epose frame.png frame.png --label x", 1, "has no object 'x'"),
+        ("info frame.png", 1, "frame.png: "),
+        ("info gone.epose", 1, "gone.epose: No such file"),
+        ("add m.epose frames --step 15", 1, "give one with --label"),
+        ("remove m.epose x", 1, "has no object 'x'"),
+        ("remove m.epose 1 -o frame.png", 1, "is not a model"),
+    ],
+)
+def test_a_mistake_is_one_line_and_changes_no_file(run, line, status, message):
+    def files():
+        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
+
+    before = files()
+    out, err = run(line, status)
+    assert (out, err.count("\n")) == ("", 1)
+    assert message in err
+    assert files() == before
+
+
+@pytest.mark.parametrize("line", ["train photos -o n.epose", "evaluate m.epose photos"])
+def test_one_damaged_photo_is_named(run, line):
+    Path("photos/1_30.png").write_text("not a photo")
+    assert "1_30.png is damaged" in run(line, 1).err
+
+
+def test_ctrl_c_leaves_the_model_as_it_was(run, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    before = Path("m.epose").read_bytes()
+    monkeypatch.setattr(os, "fsync", interrupt)
+    assert run("remove m.epose 1", 130).err == "eigenpose: interrupted\n"
+    assert Path("m.epose").read_bytes() == before
+
+
+def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
+    assert run("evaluate m.epose photos").err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "0/48" in run("evaluate m.epose photos").err
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no EPIPE")
+@pytest.mark.parametrize("line", ["info m.epose", "predict m.epose frame.png"])
+def test_a_closed_pipe_ends_quietly(line):
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = spawn(line, stdout=writer)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, "")
+
+
+def test_a_bad_instruction_set_is_not_blamed_on_the_model():
+    done = spawn("info m.epose", EIGENPOSE_SIMD="mmx")
+    assert done.returncode == 1
+    assert re.fullmatch("eigenpose: EIGENPOSE_SIMD is 'mmx'.*scalar\n", done.stderr)
+
+
+def test_a_label_that_the_terminal_cannot_encode_is_spelled_out():
+    assert r"\u90e8\u54c1" in spawn("info m.epose", PYTHONIOENCODING="ascii").stdout
+
+
+@pytest.mark.parametrize("line", ["info m.epose", "predict m.epose frame.png"])
+def test_reading_a_model_imports_nothing_slow(line):
+    done = spawn(line, last="print({'scipy', 'matplotlib', 'tqdm'} & set(sys.modules))")
+    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "set()")
+
+
+def test_a_report_without_matplotlib_is_refused_before_training():
+    done = spawn("train photos -o n.epose --report r.html", first=WITHOUT_MATPLOTLIB)
+    assert (done.returncode, Path("n.epose").exists()) == (1, False)
+    assert done.stderr.endswith("pip install matplotlib\n")
+
+
+def test_the_demo_is_accurate_and_needs_no_matplotlib():
+    out = spawn("demo", first=WITHOUT_MATPLOTLIB).stdout
+    for condition, most in (("clean", 0.3), ("relit", 1.0)):
+        named, mean = re.search(rf"{condition} +200 +([\d.]+)% +([\d.]+)", out).groups()
+        assert float(named) >= 98
+        assert float(mean) < most
+    assert float(re.search(r"([\d.]+)% of 80 frames refused", out)[1]) >= 95
+    assert float(re.search(r"([\d.]+) microseconds a frame", out)[1]) > 0
+
+
+def test_the_module_runs_and_gives_its_version():
+    command = [sys.executable, "-m", "eigenpose", "--version"]
+    out = subprocess.check_output(command, text=True)
+    assert re.fullmatch(rf"eigenpose .+ \({eigenpose.simd()}\)\n", out)
