@@ -1,6 +1,7 @@
 #include "catalogue.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace eigenpose::detail {
@@ -8,6 +9,29 @@ namespace {
 
 constexpr std::size_t kMaxLabelBytes = 4096;
 constexpr float kMaxDegrees = 1e6F;
+
+// UTF-8 without a null, since C programs get labels as null-terminated text.
+bool is_text(const std::uint8_t* at, const std::uint8_t* end) {
+  constexpr std::array<unsigned, 4> kLeast = {1, 0x80, 0x800, 0x10000}; // by continuation bytes
+  while (at < end) {
+    const unsigned lead = *at++;
+    const int more = int{lead >= 0xC0} + int{lead >= 0xE0} + int{lead >= 0xF0};
+    if ((lead & 0xC0U) == 0x80 || end - at < more) {
+      return false;
+    }
+    unsigned point = lead & (0x7FU >> more);
+    for (int i = 0; i < more; ++i, ++at) {
+      if ((*at & 0xC0U) != 0x80) {
+        return false;
+      }
+      point = point << 6U | (*at & 0x3FU);
+    }
+    if (point < kLeast[more] || point > 0x10FFFF || (point >= 0xD800 && point < 0xE000)) {
+      return false;
+    }
+  }
+  return true;
+}
 
 Calibration read_calibration(const Group& group, std::string_view tag) {
   const std::vector<float> values = group.floats(tag, 3, 1e9F);
@@ -27,6 +51,7 @@ int Curve::interval_at(double position) const {
 void Catalogue::add(const Group& group, bool occlusion) {
   const Section& name = group.get("NAME", Element::u8);
   require(name.count <= kMaxLabelBytes, "a label is longer than 4,096 bytes");
+  require(is_text(name.data, name.data + name.count), "a label is not UTF-8, or holds a null");
   const std::vector<float> pose = group.floats("POSE", 2, kMaxDegrees);
   require(pose[0] >= 0.1F && pose[0] <= 360, "a period is out of range");
   const std::size_t count = group.get("CURV", Element::f32).count / 4;
