@@ -6,15 +6,22 @@ function(eigenpose_configure target)
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /W3 /utf-8 $<$<BOOL:${EIGENPOSE_WERROR}>:/WX>)
+    # 4251 and 4275 warn of standard types in exported classes.
+    target_compile_options(${target} PRIVATE
+      /W3 /wd4251 /wd4275 /utf-8 $<$<BOOL:${EIGENPOSE_WERROR}>:/WX>)
   else()
     target_compile_options(${target} PRIVATE
       -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno $<$<BOOL:${EIGENPOSE_WERROR}>:-Werror>)
   endif()
 endfunction()
 
+# The extension calls the library's internals, which a shared library hides.
+if(EIGENPOSE_PYTHON)
+  set(BUILD_SHARED_LIBS OFF)
+endif()
+
 add_library(eigenpose
-  src/api.cpp src/blocks.cpp src/buffer.cpp src/catalogue.cpp src/circle.cpp
+  src/api.cpp src/blocks.cpp src/buffer.cpp src/c_api.cpp src/catalogue.cpp src/circle.cpp
   src/file.cpp src/gaussians.cpp src/judge.cpp src/lanes.cpp src/manifolds.cpp src/projection.cpp
   src/query.cpp src/shortlist.cpp src/tables.cpp src/vectorize.cpp
   src/simd/dispatch.cpp src/simd/scalar.cpp)
@@ -23,6 +30,18 @@ eigenpose_configure(eigenpose)
 target_include_directories(eigenpose PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(eigenpose PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
 
+if(BUILD_SHARED_LIBS)
+  target_compile_definitions(eigenpose PUBLIC EIGENPOSE_SHARED PRIVATE EIGENPOSE_BUILDING)
+  set_target_properties(eigenpose PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
+    # Binding at load keeps the dynamic linker out of the first query.
+    target_link_options(eigenpose PRIVATE LINKER:--version-script=${exports} LINKER:-z,now)
+    set_target_properties(eigenpose PROPERTIES LINK_DEPENDS ${exports})
+  endif()
+endif()
+
 # Only these files are built for a wider instruction set; dispatch.cpp picks one at run time.
 if(CMAKE_OSX_ARCHITECTURES)
   set(processor "${CMAKE_OSX_ARCHITECTURES}")
@@ -30,6 +49,7 @@ else()
   set(processor "${CMAKE_SYSTEM_PROCESSOR}")
 endif()
 if(processor MATCHES "^(x86_64|AMD64|amd64)$")
+  set(wide_sets avx2 avx512)
   target_sources(eigenpose PRIVATE src/simd/avx2.cpp src/simd/avx512.cpp)
   target_compile_definitions(eigenpose PRIVATE EIGENPOSE_X86)
   if(MSVC)
@@ -45,7 +65,9 @@ if(processor MATCHES "^(x86_64|AMD64|amd64)$")
   endif()
   set_source_files_properties(src/simd/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
   set_source_files_properties(src/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS "${avx512}")
-elseif(processor MATCHES "^(aarch64|arm64|ARM64)$")
+elseif(processor MATCHES "^(aarch64|arm64|ARM64)$" AND NOT MSVC)
+  # MSVC may give all NEON vectors one type, and the kernels overload on them.
+  set(wide_sets neon)
   target_sources(eigenpose PRIVATE src/simd/neon.cpp)
   target_compile_definitions(eigenpose PRIVATE EIGENPOSE_ARM64)
 endif()
@@ -60,4 +82,10 @@ if(EIGENPOSE_PYTHON)
   target_include_directories(_core PRIVATE src)
   target_link_libraries(_core PRIVATE eigenpose Eigen3::Eigen Threads::Threads)
   install(TARGETS _core DESTINATION eigenpose)
+elseif(EIGENPOSE_INSTALL)
+  include(cmake/install.cmake)
+endif()
+
+if(EIGENPOSE_TESTS)
+  add_subdirectory(tests)
 endif()
