@@ -1,0 +1,86 @@
+"""Train small models, and write frames with Python's answers to them: make_trained.py FOLDER"""
+
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import eigenpose
+from eigenpose.synthetic import Solid, occlude
+
+LABELS = ("plain", "Gehäuse 2", "歯車")
+STATUSES = ("ok", "ambiguous", "unknown")
+SOLIDS = [Solid(seed) for seed in range(len(LABELS))]
+CANDIDATES = 3
+TURN = range(0, 360, 10)
+MODELS = {
+    "default": (TURN, {}),
+    "circle": (TURN, {"method": "circle"}),
+    "colour": (TURN, {"color": "rgb", "components": 24}),
+    "occlusion": (TURN, {"occlusion": True, "components": 32}),
+    "arc": (range(-60, 61, 10), {"resolution": 20, "components": 40}),
+}
+
+
+def frames(color: bool) -> Iterator[tuple[str, np.ndarray, tuple[str, float] | None]]:
+    """Each frame's kind, its pixels, and what every model must answer, if anything."""
+    rng = np.random.default_rng(0)
+    for label, solid in zip(LABELS, SOLIDS, strict=True):
+        for angle, size in ((33.3, 128), (-24.5, 64), (0.2, (127, 129))):
+            yield "known", solid.render(angle, size, color=color), (label, angle)
+        yield "behind", solid.render(184, color=color), None
+        for kind in ("flat", "texture", "bars"):
+            yield "occluded", occlude(kind, 0.15)(solid.render(47, color=color), rng), None
+    image = SOLIDS[1].render(15, color=color)
+    # Wider than the resampler holds at once.
+    yield "large", np.asarray(Image.fromarray(image).resize((2101, 1900))), (LABELS[1], 15)
+    yield "tiny", image[16::32, 16::32], None
+    yield "stranger", Solid(11).render(70, color=color), None
+    yield "noise", rng.integers(256, size=image.shape, dtype=np.uint8), None
+    yield "blank", np.full_like(image, 90), None
+
+
+def row(model: eigenpose.Model, result: eigenpose.Result) -> str:
+    index = -1 if result.label is None else model.labels.index(result.label)
+    status = STATUSES.index(result.status)
+    return f"{index} {status} {result.angle} {result.sigma} {result.distance}"
+
+
+def write(folder: Path, angles: range, options: dict) -> None:
+    color = "color" in options
+    photos = [solid.render(angle, 64, color=color) for solid in SOLIDS for angle in angles]
+    labels = [label for label in LABELS for _ in angles]
+    model = eigenpose.train(photos, [*angles] * len(SOLIDS), labels, **options)
+    folder.mkdir(parents=True)
+    model.save(folder / "model.epose")
+
+    lines, answered = [], set()
+    for number, (kind, image, truth) in enumerate(frames(color)):
+        answer = model.predict(image)
+        if truth:
+            assert answer.label == truth[0], (folder, kind, answer)
+            assert abs((answer.angle - truth[1] + 180) % 360 - 180) < 5, (folder, kind, answer)
+        candidates = model.candidates(image, CANDIDATES)
+        results = [answer, model.predict(image, label=LABELS[0]), *candidates]
+        # On the limit, rounding decides the status.
+        if any(abs(result.distance - 1) < 0.02 for result in results):
+            continue
+        answered |= {kind} if answer.label else set()
+        name = f"{number}-{kind}.{'ppm' if color else 'pgm'}"
+        Image.fromarray(image).save(folder / name)
+        height, width, channels = np.atleast_3d(image).shape
+        head = f"{name} {width} {height} {channels} {len(candidates)}"
+        lines.append(" ".join([head, *(row(model, result) for result in results)]))
+    assert "known" in answered and not answered & {"noise", "blank"}, (folder, answered)
+    assert "occluded" in answered or "occlusion" not in options, (folder, answered)
+    (folder / "answers.txt").write_text("\n".join(lines) + "\n")
+
+
+if __name__ == "__main__":
+    root = Path(sys.argv[1])
+    for model_name, recipe in MODELS.items():
+        shutil.rmtree(root / model_name, ignore_errors=True)
+        write(root / model_name, *recipe)

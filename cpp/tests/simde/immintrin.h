@@ -1,0 +1,62 @@
+// Stands in for the compiler's header, so that the AVX-512 kernels run on a CPU without AVX-512.
+#pragma once
+
+#define SIMDE_NO_NATIVE
+#define SIMDE_ENABLE_NATIVE_ALIASES
+#include <simde/x86/avx512.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstring>
+#include <numeric>
+
+// What SIMDe 0.7 lacks.
+namespace shim {
+
+template <class To, class From> To bits_of(const From& from) {
+  static_assert(sizeof(To) == sizeof(From));
+  To to;
+  std::memcpy(&to, &from, sizeof to);
+  return to;
+}
+
+using Floats = std::array<float, 16>;
+using Integers = std::array<std::int32_t, 16>;
+
+inline __m512 cvtepi32_ps(__m512i a) {
+  const auto in = bits_of<Integers>(a);
+  Floats out;
+  std::transform(in.begin(), in.end(), out.begin(), [](std::int32_t x) { return float(x); });
+  return bits_of<__m512>(out);
+}
+
+// As on the CPU, NaN and whatever is out of range give the lowest integer.
+inline __m512i cvtps_epi32(__m512 a) {
+  const auto in = bits_of<Floats>(a);
+  Integers out;
+  std::transform(in.begin(), in.end(), out.begin(), [](float x) {
+    return std::abs(x) < 0x1p31F ? std::int32_t(std::nearbyint(x)) : INT32_MIN;
+  });
+  return bits_of<__m512i>(out);
+}
+
+inline float reduce_add_ps(__m512 a) {
+  const auto in = bits_of<Floats>(a);
+  return std::accumulate(in.begin(), in.end(), 0.0F);
+}
+
+inline float reduce_min_ps(__m512 a) {
+  const auto in = bits_of<Floats>(a);
+  return *std::min_element(in.begin(), in.end());
+}
+
+inline unsigned tzcnt_u32(unsigned a) { return a == 0 ? 32 : __builtin_ctz(a); }
+
+} // namespace shim
+
+#define _mm512_cvtepi32_ps shim::cvtepi32_ps
+#define _mm512_cvtps_epi32 shim::cvtps_epi32
+#define _mm512_reduce_add_ps shim::reduce_add_ps
+#define _mm512_reduce_min_ps shim::reduce_min_ps
+#define _tzcnt_u32 shim::tzcnt_u32
