@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from .modelfile import Sections, json_of
-from .text import table
+from .text import printable, table
 
 if TYPE_CHECKING:
     from .model import Label, Model
@@ -116,7 +116,7 @@ class Summary:
         header = ["object", "photos", "angles", "period", "held-out error", "degraded"]
         header += ["p", "residual", "energy ratio"] * (self.method == "circle")
         rows = [_row(entry) for entry in self.objects]
-        notes = [f"note: {doubt}" for doubt in self.doubts()]
+        notes = [f"note: {printable(doubt)}" for doubt in self.doubts()]
         return "\n".join([", ".join(settings), table(header, rows), *notes])
 
 

@@ -10,7 +10,7 @@ from .copies import cosine_rows
 from .view import View
 
 _RIDGE = 1e-3  # of the mean variance within a view
-_CHROMA_WEIGHT = 1.0
+_SMOOTHING = 0.35  # a cosine of k half waves is weighted by exp(-0.35 k^2 / components)
 
 
 class BasisLearner:
@@ -20,14 +20,14 @@ class BasisLearner:
     plain ones. The SVD therefore runs on low-passed copies, and its vectors are low-passed again.
     """
 
-    def __init__(self, view: View, components: int, smoothing: float = 1.0) -> None:
+    def __init__(self, view: View, components: int) -> None:
         self._view = view
         self._components = components
         frequency = np.arange(view.resolution) ** 2
         squared = np.tile((frequency[:, None] + frequency).ravel(), view.planes)
         self._kept = np.argsort(squared, kind="stable")[: max(256, 4 * components) * view.planes]
         self._kept = self._kept[:1024]
-        self._weights = np.exp(-smoothing * SM* squared[self._kept] / components)
+        self._weights = np.exp(-_SMOOTHING * squared[self._kept] / components)
         size = len(self._kept)
         self._within, self._between = np.zeros((size, size)), np.zeros((size, size))
         self._sum, self._objects = np.zeros(size), 0
@@ -70,7 +70,7 @@ class BasisLearner:
         spectra[:, self._kept] = columns.T
         images = rows.T @ spectra.reshape(len(spectra), view.planes, *rows.shape) @ rows
         return np.asarray((images * view.mask).reshape(len(spectra), -1))
-SM=1.0
+
 
 
 def captured_share(vectors: Array, basis: Array) -> float:

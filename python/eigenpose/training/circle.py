@@ -6,7 +6,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
+from .arrays import Array, wrapped
+
+_FOLDS = 6
 
 
 @dataclass(frozen=True)
@@ -48,20 +50,29 @@ class CircleFit:
         return CircleMap(a.T @ self._eigenimages[:p], p, float(self.residuals[p - 1]), float(ratio))
 
 
-def folds(angles: Array, period: float, count: int = 6) -> list[Array]:
-    """Masks that each hold out every `count`th distinct angle."""
+def learn_circle(
+    copies: Array, probes: Array, angles: Array, period: float, epsilon: float
+) -> tuple[CircleMap, Array]:
+    """The map with the smallest p that meets epsilon, and its held-out (photo, draw) errors.
+
+    Both arrays are (photo, draw, cell). If no p meets epsilon, the least held-out error decides.
+    """
+
+    def fit(photos: Array) -> CircleFit:
+        images = copies[photos].reshape(-1, copies.shape[2])
+        return CircleFit(images, np.repeat(angles[photos], copies.shape[1]), period)
+
+    whole = fit(np.ones(len(angles), bool))
+    smallest = whole.smallest_p(epsilon)
+    sizes = [smallest] if smallest else np.unique(np.geomspace(1, len(whole.residuals), 12).astype(int))
     station = np.unique(np.round(angles % period, 6) % period, return_inverse=True)[1]
-    return [station % count == fold for fold in range(min(count, station.max() + 1))]
-
-
-def validated_p(images: Array, angles: Array, period: float) -> int:
-    """The p with the least held-out error, for photos that no p can map within epsilon."""
-    sizes = np.unique(np.geomspace(2, min(images.shape), 12).astype(int))
-    errors = np.zeros(len(sizes))
-    for held in folds(angles, period, 3):
-        fit = CircleFit(images[~held], angles[~held], period)
-        truth = np.exp(2j * np.pi * angles[held] / period)
+    errors = np.empty((len(sizes), *probes.shape[:2]))
+    for fold in np.unique(station % _FOLDS):
+        held = station % _FOLDS == fold
+        partial = fit(~held)
         for i, p in enumerate(sizes):
-            x, y = fit.map(p).rows @ images[held].T
-            errors[i] += np.abs(np.angle((x + 1j * y) / truth)).sum()
-    return int(sizes[errors.argmin()])
+            x, y = np.moveaxis(probes[held] @ partial.map(p).rows.T, 2, 0)
+            found = np.arctan2(y, x) / (2 * np.pi) * period
+            errors[i, held] = np.abs(wrapped(found - angles[held, None], period))
+    best = int(errors.mean((1, 2)).argmin())
+    return whole.map(int(sizes[best])), errors[best]

@@ -41,7 +41,7 @@ class Copier:
         result: Array | None = None
         for n, draw in enumerate(draws):
             # What moves into the frame is mostly backdrop, but may be more of what the edge shows.
-            moved = self._warp(draw, extend_edges=n % EXT == EXT-1) @ sources[n % len(sources)]
+            moved = self._warp(draw, extend_edges=n % 8 == 7) @ sources[n % len(sources)]
             grids = self._finish(moved.reshape(self._side, self._side, len(photos), -1), draw)
             features = then(_core.vectorize(grids, self._view.mask, self._view.planes))
             if result is None:
@@ -52,9 +52,8 @@ class Copier:
 
     def _sources(self, photos: Array) -> list[Array]:
         """Matrices with a row for each pixel and one for the backdrop; a column for each plane."""
-        edges = np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
         pixels = photos.reshape(len(photos), -1, photos.shape[3])
-        rows = np.concatenate([pixels, np.median(edges, 1, keepdims=True)], 1).swapaxes(0, 1)
+        rows = np.concatenate([pixels, backdrops(photos)[:, None]], 1).swapaxes(0, 1)
         if photos.shape[3] > self._view.planes:
             return [np.ascontiguousarray(rows @ weights) for weights in _GREYS]
         return [np.ascontiguousarray(rows).reshape(len(rows), -1)]
@@ -82,22 +81,24 @@ class Copier:
             np.minimum(grids, np.float32(1 - draw.clip), out=grids)
         return grids
 
-EXT=8
+
+
+def backdrops(photos: Array) -> Array:
+    """(photo, channel): the median of each photo's edge."""
+    edges = np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
+    return np.asarray(np.median(edges, 1))
+
 
 def _warp_matrix(draw: Degradation, view: View, extend_edges: bool) -> sparse.csr_array:
     """Bilinear samples of the moved photo, averaged over each cell of the core's grid."""
     source, side = view.source_side, 2 * view.resolution
     per_cell = source // side
-    centres = (np.arange(side * per_cell) + 0.5) / (side * per_cell) - 0.5
-    y, x = np.meshgrid(centres, centres, indexing="ij")
-    gain = (1 + 2 * draw.ramp_x * x + 2 * draw.ramp_y * y) / per_cell**2
-    cell = np.arange(side * per_cell) // per_cell
+    ramp = (2 * np.arange(source) + 1) / source - 1
+    gain = (1 + draw.ramp_x * ramp + draw.ramp_y * ramp[:, None]) / per_cell**2
+    cell = np.arange(source) // per_cell
     rows = cell[:, None] * side + cell
 
-    cos, sin = np.cos(np.radians(draw.roll)), np.sin(np.radians(draw.roll))
-    x, y = (x - draw.dx) / draw.scale, (y - draw.dy) / draw.scale
-    from_x = (cos * x - sin * y / view.aspect + 0.5) * source - 0.5
-    from_y = (sin * x * view.aspect + cos * y + 0.5) * source - 0.5
+    from_y, from_x = draw.sources(source, view.aspect)
 
     def taps(position: Array) -> tuple[Array, Array, Array]:
         pixel = np.floor(position) + np.array([0, 1])[:, None, None]

@@ -46,6 +46,11 @@ class Curve:
     def spacing(self) -> float:
         return float(self.gaps.mean())
 
+    @property
+    def probed(self) -> Array:
+        """The stations that calibration holds out: all, unless many lie between two knots."""
+        return np.arange(len(self.stations)) % (1 if self.spacing > self.step / 2 else 5) == 0
+
     def apart(self, places: Array, others: Array) -> Array:
         """The distance from each of `places` to each of `others`."""
         offsets = places[:, None] - others

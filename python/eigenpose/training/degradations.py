@@ -8,6 +8,8 @@ from dataclasses import astuple, dataclass, fields, replace
 
 import numpy as np
 
+from .arrays import Array
+
 
 @dataclass(frozen=True)
 class Degradation:
@@ -32,6 +34,14 @@ class Degradation:
         if self.scale <= 0 or self.gamma <= 0 or not 0 <= self.clip < 1:
             raise ValueError(f"{self} needs scale and gamma above 0, and clip from 0 to below 1")
 
+    def sources(self, side: int, aspect: float) -> tuple[Array, Array]:
+        """The row and the column that each pixel comes from, in a photo resampled to a square."""
+        centres = (np.arange(side) + 0.5) / side - 0.5
+        x, y = (centres - self.dx) / self.scale, (centres[:, None] - self.dy) / self.scale
+        cos, sin = math.cos(math.radians(self.roll)), math.sin(math.radians(self.roll))
+        rows, columns = sin * x * aspect + cos * y, cos * x - sin * y / aspect
+        return (rows + 0.5) * side - 0.5, (columns + 0.5) * side - 0.5
+
 
 @dataclass(frozen=True)
 class Augment:
@@ -48,6 +58,7 @@ class Augment:
             value, most = getattr(self, field.name), 180 if field.name == "roll" else 0.5
             if not 0 <= value <= most:
                 raise ValueError(f"augment's {field.name} must be from 0 to {most}, not {value}")
+            object.__setattr__(self, field.name, float(value))
 
     def draws(self, count: int, start: int = 0) -> list[Degradation]:
         """Terms of one endless, evenly spread sequence, whose first term changes nothing."""
@@ -56,7 +67,7 @@ class Augment:
     def _draw(self, n: int) -> Degradation:
         u = (2 * ((n * _STRIDES + 0.5) % 1) - 1).tolist()
         # Most real frames are nearly clean, so every fourth draw is faint.
-        size = 0.25 if n % 4 == 0 else 1.0
+        size = 0.1 if n % 4 == 0 else 1.0
         blur = self.blur * size * max(0.0, u[4] - 0.2) / 0.8
         light = self.light * size
         return Degradation(
@@ -68,13 +79,12 @@ class Augment:
             blur_y=blur * (u[5] < 0),
             ramp_x=light * u[6],
             ramp_y=light * u[7],
-            gamma=math.exp(GAMMA * light * u[8] ** 3),
-            clip=CLIP * light * max(0.0, u[9] - 0.5) / 0.5,
+            gamma=math.exp(0.5 * light * u[8] ** 3),
+            clip=0.5 * light * max(0.0, u[9] - 0.5) / 0.5,
             warmth=0.5 * light * u[10],
             tint=0.25 * light * u[11],
         )
 
-GAMMA=1.0; CLIP=1.0
 
 # Multiples of square roots of primes fill a cube evenly, with no seed to choose.
 _STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37])

@@ -6,32 +6,34 @@ import numpy as np
 
 from .arrays import Array
 from .curves import Curve, count_distinct, trace
-from .manifold import Knots, tangents
+from .manifold import NOISE, Knots, constrain, miss_covariances, view_gaussians
 from .smoother import Smoother
+from .track import Track
 
 _MOST_FOLDS = 60
+_PLACES = 23
 _ALIKE = 9.0  # the squared distance within which no frame could tell two views apart
 
 
-def find_period(smoothers: list[Smoother], knots: Knots, points: Array, judged: Array, angles: Array) -> float:
+def find_period(track: Track, copies: Array, judged: Array, angles: Array) -> float:
     """360 / k for the largest k such that views that far apart cannot be told apart.
 
-    `points` are the photos in the eigenspace, and `judged` the same as the smoothers weigh them.
+    `copies` are in the eigenspace, and `judged` are the points that the smoothers compare.
     The test is the model's own distance, so a mark that it can see breaks the symmetry, and
     standing off the centre of the turntable does not.
     """
-    smoother, whitening = smoothers[0], knots.whitening()
-    curve = smoother.curve
-    own, places = points[curve.photos], curve.knot_places
+    smoother, curve = track.smoother, track.curve
+    places, knots = _sample_knots(track, copies)
+    whitening, own = knots.whitening(), copies[curve.photos, 0]
     here = smoother.at(places, own)
 
     def apart(turn: float) -> float:
-        seen = curve.closed | ((places >= 0) & (places + turn <= curve.length))
-        # Less than a whole repeat is no evidence that it repeats.
-        if seen.sum() * curve.step < turn / 2:
+        seen = curve.closed | (places + turn <= curve.length)
+        # Less than half a repeat is no evidence that it repeats.
+        if not seen.any() or (not curve.closed and curve.length < 1.5 * turn):
             return np.inf
         offsets = smoother.at(places[seen] + turn, own) - here[seen]
-        whitened = np.einsum("kij,kj->ki", whitening[: curve.knots][seen], offsets)
+        whitened = np.einsum("kij,kj->ki", whitening[seen], offsets)
         return float(np.quantile(np.sum(whitened**2, axis=1), 0.9))
 
     for folds in range(_MOST_FOLDS, 1, -1):
@@ -63,12 +65,13 @@ def _predicts_better(curves: list[Curve], judged: Array, error: float) -> bool:
     return bool(misses.mean() < 1.2 * error)
 
 
-def turns_in_plane(smoothers: list[Smoother], knots: Knots, copies: Array, rolls: Array) -> bool:
+def turns_in_plane(track: Track, copies: Array, rolls: Array) -> bool:
     """Whether rolling a photo moves the estimated angle by about as much, so that roll is signal."""
     if not rolls.any():
         return False
-    direction = np.concatenate([tangents(s, copies[s.curve.photos].mean(1)) for s in smoothers])
-    between = np.concatenate([s.at(s.curve.knot_places, copies[s.curve.photos]) for s in smoothers])
+    places, knots = _sample_knots(track, copies)
+    direction = track.tangents(copies.mean(1), places)
+    between = track.smoother.at(places, copies[track.curve.photos])
     weights = np.linalg.solve(knots.covariances, direction[..., None])
     speed2 = np.einsum("ki,ki->k", weights[..., 0], direction)
     errors = (between @ weights)[..., 0] / np.maximum(speed2, 1e-12)[:, None]
@@ -76,3 +79,13 @@ def turns_in_plane(smoothers: list[Smoother], knots: Knots, copies: Array, rolls
     slopes = errors @ centred / (centred @ centred)
     if DEBUG: print('slope',np.median(slopes))
     return bool(0.5 < abs(np.median(slopes)) < 1.5)
+
+
+def _sample_knots(track: Track, copies: Array) -> tuple[Array, Knots]:
+    """Places spread along a track, and its Gaussians there."""
+    smoother, own = track.smoother, copies[track.curve.photos]
+    # A prime number of places does not keep step with any symmetry.
+    places = (np.arange(_PLACES) + 0.5) / _PLACES * track.curve.length
+    knots = view_gaussians(smoother, own, "pi", places)
+    spread = knots.covariances + miss_covariances(smoother, own[:, :32], places)[0]
+    return places, Knots(knots.means, constrain(spread, "pi", NOISE))

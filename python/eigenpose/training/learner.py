@@ -2,34 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
-from .._core import Search
-from ..modelfile import Sections, floats, json_section, text_section
-from . import blocks, calibration, manifold
+from ..modelfile import Sections, json_section
+from . import blocks, manifold
+from .align import aligned
 from .arrays import Array, covariances
-from .calibration import Probes
-from .circle import CircleFit, CircleMap, folds, validated_p
+from .basis import captured_share
+from .calibration import CIRCLE_SLIP, Calibrator, Probes
+from .circle import learn_circle
 from .copies import Copier
 from .curves import MIN_ANGLES, count_distinct, lowest_angle, trace
-from .degradations import Degradation, Variation, checking_draws, learning_draws, without_roll
-from .basis import captured_share
+from .degradations import Augment, Degradation, Variation, checking_draws, learning_draws, without_roll
 from .findings import hue_of
 from .geometry import find_period, turns_in_plane
 from .manifold import Knots, fit_knots
 from .mislabels import find_mislabels
-from .options import FALSE_REJECT
 from .photos import Series
+from .sections import object_sections
 from .setting import Setting
-from .smoother import Smoother
+from .track import Describe, Track
 
-_UNCALIBRATED = floats(1, 1, 0)
-_CIRCLE_SLIP = 2.0  # degrees by which a circle map's angle may miss before distance suffers
-K=256; WHITE=1; SAFE=1.5; HL=1.0
-DUMP=[]
+COPIES = 256  # of each photo
+_MOST_COPIES = 1 << 17  # of all an object's photos together
+_PROBES = 1200  # of all an object's photos together
+_CIRCLE_COPIES = 32
+
 
 def check_coverage(series: Series, period: float | None) -> None:
     distinct = count_distinct(series.angles, period or 360)
@@ -41,45 +42,35 @@ def check_coverage(series: Series, period: float | None) -> None:
 
 
 @dataclass(frozen=True)
-class Fit:
-    """An object's manifold at one choice of period and variation."""
+class Subject:
+    """An object's photos, once it is known how it turns."""
 
     photos: Array
     angles: Array
     period: float
     variation: Variation
+    tracks: list[Track]
     copies: Array  # (photo, draw, component)
-    judged: Array  # the photos' points, weighted as the smoothers compare them
-    smoothers: list[Smoother]
-    knots: Knots
-    trial: Knots
 
 
 class Learner:
     def __init__(self, setting: Setting, copier: Copier) -> None:
         self._setting, self._options, self._copier = setting, setting.options, copier
         self._shared = setting.sections()
-        self._plain = {tag: array for tag, array in self._shared.items() if tag != "BLOK"}
+        self._circle = setting.options.method == "circle"
+        self._method = "pi" if self._circle else setting.options.method
 
     def learn(self, series: Series, photos: Array, period: float | None) -> Sections:
         """The object's sections of the model file."""
         variation, angles = self._options.variation, series.angles
-        copies = self._copies(photos, variation)
+        copies = self._in_eigenspace(variation, len(photos))(photos)
         wrong = find_mislabels(angles, _judged(copies), period or 360)
         if wrong:
             kept = np.setdiff1d(np.arange(len(angles)), list(wrong))
             photos, angles, copies = photos[kept], angles[kept], copies[kept]
 
-        fit = self._fit(photos, angles, period or 360, variation, copies)
-        if period is None:
-            found = find_period(fit.smoothers, fit.knots, copies[:, 0], fit.judged, angles)
-            fit = fit if found == 360 else self._fit(photos, angles, found, variation, copies)
-        rolls = np.array([draw.roll for draw in learning_draws(variation, copies.shape[1])])
-        in_plane = turns_in_plane(fit.smoothers, fit.knots, copies, rolls)
-        if in_plane and (steady := without_roll(variation)) != variation:
-            fit = self._fit(photos, angles, fit.period, steady, self._copies(photos, steady))
-
-        sections, notes = self._finish(series, fit)
+        subject, in_plane = self._understand(photos, angles, copies, period)
+        sections, notes = self._fit(series, subject)
         notes |= {
             "photos": len(series.angles),
             "in_plane": in_plane,
@@ -92,101 +83,95 @@ class Learner:
         }
         return sections | {"NOTE": json_section(notes)}
 
-    def _copies(self, photos: Array, variation: Variation) -> Array:
-        count = int(np.clip(K * 512 // len(photos), 48, K))
-        columns = np.ascontiguousarray(self._setting.basis.T)
-        return self._copier.vectors(photos, learning_draws(variation, count), lambda x: x @ columns)
+    def _understand(
+        self, photos: Array, angles: Array, copies: Array, period: float | None
+    ) -> tuple[Subject, bool]:
+        """Find the period, and whether roll is the signal."""
+        variation, judged = self._options.variation, _judged(copies)
+        tracks = _tracks(angles, period or 360, judged)
+        if period is None:
+            period = find_period(tracks[0], copies, judged, angles)
+            tracks = tracks if period == 360 else _tracks(angles, period, judged)
+        rolls = np.array([draw.roll for draw in learning_draws(variation, copies.shape[1])])
+        in_plane = turns_in_plane(tracks[0], copies, rolls)
+        steady = without_roll(variation) if in_plane else variation
+        scattered = isinstance(steady, Augment) and not self._circle and any(track.smoother.scattered for track in tracks)
+        if scattered and isinstance(steady, Augment):
+            setting = self._setting
+            photos = aligned(photos, tracks, steady, self._copier, setting.basis, setting.view.aspect)
+        if scattered or steady != variation:
+            variation = steady
+            copies = self._in_eigenspace(variation, len(photos))(photos)
+            tracks = _tracks(angles, period, _judged(copies))
+        if self._method == "pi":
+            tracks = [track.with_gaps_filled(photos) for track in tracks]
+        return Subject(photos, angles, period, variation, tracks, copies), in_plane
 
-    def _fit(self, photos: Array, angles: Array, period: float, variation: Variation, copies: Array) -> Fit:
-        judged = _judged(copies)
-        smoothers = [Smoother(curve, judged[curve.photos]) for curve in trace(angles, period)]
-        method = "pi" if self._options.method == "circle" else self._options.method
-        knots, trial = fit_knots(smoothers, copies, method, manifold.NOISE)
-        return Fit(photos, angles, period, variation, copies, judged, smoothers, knots, trial)
+    def _fit(self, series: Series, subject: Subject) -> tuple[Sections, dict[str, object]]:
+        photos, tracks, variation = subject.photos, subject.tracks, subject.variation
+        curves = [track.curve for track in tracks]
+        lowest = lowest_angle(subject.angles, curves, subject.period)
+        sections = object_sections(series.label, subject.period, lowest, curves)
+        describe = self._in_eigenspace(variation, len(photos))
+        knots, trial = fit_knots(tracks, subject.copies, describe, self._method, manifold.NOISE)
+        if self._circle:
+            knots, trial = (_allowing_slip(each, subject) for each in (knots, trial))
 
-    def _finish(self, series: Series, fit: Fit) -> tuple[Sections, dict[str, Any]]:
-        curves = [smoother.curve for smoother in fit.smoothers]
-        lowest = lowest_angle(fit.angles, curves, fit.period)
-        rows = [(c.start + c.knot_places[0], c.step, c.knots, c.closed) for c in curves]
-        frame: Sections = {
-            "NAME": text_section(str(series.label)),
-            **({"INTL": text_section("")} if isinstance(series.label, int) else {}),
-            "POSE": floats(fit.period, lowest),
-            "CURV": np.array(rows, np.float32),
-            "LIMS": _UNCALIBRATED,
-        }
-        draws = checking_draws(fit.variation, int(np.clip(1200 // len(fit.photos), 3, 48)))
-        probes = Probes.along(fit.smoothers, self._copier.vectors(fit.photos, draws))
+        draws = checking_draws(variation, int(np.clip(_PROBES // len(photos), 6, 48)))
+        probes = Probes.along(tracks, subject.copies.mean(1), photos, self._describer(draws))
+        calibrator = Calibrator(self._shared, sections, probes, self._options.false_reject)
+        calibration = calibrator.whole(trial)
+        notes: dict[str, object] = {}
+        if self._circle:
+            fitted_to = learning_draws(variation if self._options.augment_circle else (), _CIRCLE_COPIES)
+            circle, errors = learn_circle(
+                self._copier.vectors(photos, fitted_to),
+                self._copier.vectors(photos, draws),
+                subject.angles,
+                subject.period,
+                self._options.epsilon,
+            )
+            calibration = calibration.with_circle(errors)
+            sections["CIRC"] = circle.rows.astype(np.float32)
+            notes["circle"] = {"p": circle.p, "residual": circle.residual, "energy_ratio": circle.energy_ratio}
+        sections |= knots.sections() | {"LIMS": calibration.section()}
 
-        notes: dict[str, Any] = {}
-        circle = self._options.method == "circle"
-        if circle:
-            fit = _allowing_slip(fit)
-            found, matches = self._circle(fit, frame | fit.trial.sections(), probes)
-            frame["CIRC"] = found.rows.astype(np.float32)
-            notes["circle"] = {"p": found.p, "residual": found.residual, "energy_ratio": found.energy_ratio}
-        else:
-            trial = frame | fit.trial.sections()
-            matches = calibration.answer(self._plain, trial, probes.vectors, Search.shortlist)
-        error = calibration.errors(matches, probes.angles, fit.period)
-        share = self._options.false_reject or FALSE_REJECT
-        limit = SAFE * float(np.quantile(matches["misfit"], 1 - share))
-        DUMP.append((matches, error, fit.smoothers[0].stiffness))
-        sigma = calibration.sigma_terms(matches, error, by_curvature=not circle)
-        sections = frame | fit.knots.sections() | {"LIMS": calibration.limits(limit, sigma)}
         if self._options.occlusion:
-            sections |= self._blocks(fit, sections, probes)
-        notes |= {"error": float(error[:, 0].mean()), "error_degraded": float(error.mean())}
-        return sections, notes
+            count = int(np.clip(_MOST_COPIES // 8 // len(photos), 8, blocks.COPIES))
+            project = self._describer(learning_draws(variation, count), self._shared["BLOK"])
 
-    def _circle(self, fit: Fit, trial: Sections, probes: Probes) -> tuple[CircleMap, Array]:
-        """The circle map, and the matches of maps that each leave some angles out."""
-        options = self._options
-        draws = learning_draws(fit.variation if options.augment_circle else (), 32)
-        copies = self._copier.vectors(fit.photos, draws)
+            def describe_blocks(some: Array) -> Array:
+                return blocks.block_features(project(some))
 
-        def rows(photos: Array) -> tuple[Array, Array, float]:
-            images = copies[photos].reshape(-1, copies.shape[2])
-            return images, np.repeat(fit.angles[photos], len(draws)), fit.period
+            parts, trial_parts = fit_knots(tracks, describe_blocks(photos), describe_blocks, "pi", blocks.NOISE)
+            hidden = calibrator.hidden(trial, trial_parts, self._setting.view)
+            sections |= parts.sections(blocks.TAGS) | {"HLIM": hidden.section()}
+        errors = calibration.errors
+        return sections, notes | {"error": float(errors[:, 0].mean()), "error_degraded": float(errors.mean())}
 
-        everything = rows(np.arange(len(copies)))
-        whole = CircleFit(*everything)
-        p = whole.smallest_p(options.epsilon) or validated_p(*everything)
-        parts, order = [], []
-        for held in folds(fit.angles, fit.period):
-            partial = {"CIRC": CircleFit(*rows(~held)).map(p).rows.astype(np.float32)}
-            parts.append(calibration.answer(self._plain, trial | partial, probes.vectors[held], Search.shortlist))
-            order.append(np.flatnonzero(held))
-        return whole.map(p), np.concatenate(parts)[np.argsort(np.concatenate(order))]
+    def _in_eigenspace(self, variation: Variation, photos: int) -> Describe:
+        count = int(np.clip(_MOST_COPIES // photos, 48, COPIES))
+        return self._describer(learning_draws(variation, count), self._setting.basis)
 
-    def _blocks(self, fit: Fit, sections: Sections, probes: Probes) -> Sections:
-        columns = np.ascontiguousarray(self._shared["BLOK"].T)
-        count = int(np.clip(blocks.COPIES * 256 // len(fit.photos), 8, blocks.COPIES))
-        draws = learning_draws(fit.variation, count)
-        copies = blocks.block_features(self._copier.vectors(fit.photos, draws, lambda x: x @ columns))
-        knots, trial = fit_knots(fit.smoothers, copies, "pi", blocks.NOISE)
+    def _describer(self, draws: Sequence[Degradation], rows: Array | None = None) -> Describe:
+        if rows is None:
+            return lambda photos: self._copier.vectors(photos, draws)
+        columns = np.ascontiguousarray(rows.T)
+        return lambda photos: self._copier.vectors(photos, draws, lambda cells: cells @ columns)
 
-        vectors = probes.vectors.reshape(-1, probes.vectors.shape[2])
-        hidden = blocks.hide_parts(vectors, self._setting.view).reshape(probes.vectors.shape)
-        trial_sections = sections | trial.sections(blocks.TAGS) | {"HLIM": _UNCALIBRATED}
-        matches = calibration.answer(self._shared, trial_sections, hidden, Search.blocks)
-        error = calibration.errors(matches, probes.angles, fit.period)
-        sigma = calibration.sigma_terms(matches, error, by_curvature=True)
-        DUMP.append((matches, error, 0))
-        return knots.sections(blocks.TAGS) | {"HLIM": calibration.limits(HL/3.7, sigma)}
+
+def _tracks(angles: Array, period: float, judged: Array) -> list[Track]:
+    return [Track.through(curve, judged) for curve in trace(angles, period)]
 
 
 def _judged(copies: Array) -> Array:
     """The photos' mean points, whitened so that what degradations change counts for little."""
-    if not WHITE: return copies.mean(1)
     scatter = covariances(copies[:: -(-len(copies) // 12)]).mean(0)
-    ridge = (WHITE*1e-2 * np.trace(scatter) / len(scatter) + manifold.NOISE**2) * np.eye(len(scatter))
+    ridge = (1e-2 * np.trace(scatter) / len(scatter) + manifold.NOISE**2) * np.eye(len(scatter))
     return np.asarray(np.linalg.solve(np.linalg.cholesky(scatter + ridge), copies.mean(1).T).T)
 
 
-def _allowing_slip(fit: Fit) -> Fit:
-    means = fit.copies.mean(1)
-    slip = _CIRCLE_SLIP * np.concatenate([manifold.tangents(s, means[s.curve.photos]) for s in fit.smoothers])
-    extra = slip[:, :, None] * slip[:, None, :]
-    knots, trial = (Knots(k.means, k.covariances + extra) for k in (fit.knots, fit.trial))
-    return replace(fit, knots=knots, trial=trial)
+def _allowing_slip(knots: Knots, subject: Subject) -> Knots:
+    means = subject.copies.mean(1)
+    slip = CIRCLE_SLIP * np.concatenate([track.tangents(means, track.curve.knot_places) for track in subject.tracks])
+    return replace(knots, covariances=knots.covariances + slip[:, :, None] * slip[:, None, :])

@@ -10,12 +10,18 @@ from scipy.linalg import lapack
 from ..modelfile import Sections
 from .arrays import Array, covariances, mix, second_moments
 from .smoother import Smoother
+from .track import Describe, Track
 
-NOISE = 7e-4  # the standard deviation that sensor noise adds to a component of a unit vector
-_POOLED = 0.1  # the share of the misses' covariance that comes from the whole curve
-_NARROWEST_WINDOW = 10.0  # degrees in a full turn
-MISS=1.0
-WIN=1.0
+NOISE = 5e-4  # the standard deviation that sensor noise adds to a component of a unit vector
+
+# How the spline's misses at the photos become a covariance at a knot.
+_MISS = 0.5  # their weight beside the copies' covariance
+_MADE_UP_MISS = 12.0  # times more for made-up views, which predict each other too well
+_WINDOW = 0.7  # of the spacing of the views
+_NARROWEST_WINDOW, _STIFF_WINDOW = 10.0, 18.0  # degrees in a full turn
+_POOLED = 0.2  # the share that comes from the whole curve
+_DIAGONAL = 0.01  # the share for directions that no miss happened to take
+
 
 @dataclass(frozen=True)
 class Knots:
@@ -67,36 +73,44 @@ def view_gaussians(smoother: Smoother, copies: Array, method: str, places: Array
     return Knots(between.mean(-2), mix(weights, at_views))
 
 
-def miss_covariances(smoother: Smoother, copies: Array) -> tuple[Array, Array]:
+def miss_covariances(smoother: Smoother, copies: Array, places: Array) -> tuple[Array, Array]:
     """The spline's own error at the knots: from all photos, and without those nearest each knot.
 
     The second lets calibration test a photo against a covariance that has not seen its miss.
     """
     curve = smoother.curve
     moments = smoother.station_means(second_moments(smoother.misses(copies)))
-    apart = curve.apart(curve.knot_places, curve.stations)
-    width = max(WIN*curve.spacing, _NARROWEST_WINDOW * curve.length / 360)
+    moments = moments + _DIAGONAL * moments.mean(0)*np.eye(moments.shape[-1],dtype=np.float32)
+    apart = curve.apart(places, curve.stations)
+    narrowest = _STIFF_WINDOW if smoother.stiffness > 1 else _NARROWEST_WINDOW
+    width = max(_WINDOW * curve.spacing, narrowest * curve.length / 360)
     window = np.exp(-0.5 * (apart / width) ** 2)
     window += _POOLED * window.sum(1, keepdims=True) / len(curve.stations) + 1e-12
-    nearest = apart <= np.maximum(apart.min(1, keepdims=True) + 0.2 * curve.spacing, NEAR * curve.step)
-    wanted, had = smoother.variance(curve.knot_places), smoother.variance(curve.stations)
+    reach = apart.min(1, keepdims=True) + 0.2 * curve.spacing
+    held = curve.probed & (apart <= (np.maximum(reach, curve.step) if curve.probed.all() else np.inf))
+    wanted, had = smoother.variance(places), smoother.variance(curve.stations)
+
 
     def average(weights: Array) -> Array:
-        return mix(weights * (MISS*wanted / (weights @ had))[:, None], moments)
+        return mix(weights * (_MISS * wanted / (weights @ had))[:, None], moments)
 
-    return average(window), average(window * np.where(nearest, 1e-6, 1))
-NEAR=1.0
+    return average(window), average(window * np.where(held, 1e-6, 1))
+
 
 def fit_knots(
-    smoothers: list[Smoother], copies: Array, method: str, noise: float
+    tracks: list[Track], copies: Array, describe: Describe, method: str, noise: float
 ) -> tuple[Knots, Knots]:
-    """An object's knots, and the trial knots for calibration."""
+    """An object's knots, and the trial knots for calibration. `describe` made the copies."""
     means, both = [], []
-    for smoother in smoothers:
-        own = copies[smoother.curve.photos]
-        knots = view_gaussians(smoother, own, method, smoother.curve.knot_places)
+    for track in tracks:
+        samples = track.sample(copies, describe)
+        knots = view_gaussians(track.path, samples, method, track.curve.knot_places)
         means.append(knots.means)
-        both.append(knots.covariances + np.stack(miss_covariances(smoother, own)))
+        places = track.curve.knot_places
+        # Along a path with made-up views, the spline through the real photos is no longer used.
+        weight = 1.0 if track.made_up is None else _MADE_UP_MISS
+        misses = weight * np.stack(miss_covariances(track.path, samples, places))
+        both.append(knots.covariances + misses)
     final, trial = (constrain(part, method, noise) for part in np.concatenate(both, axis=1))
     return Knots(np.concatenate(means), final), Knots(np.concatenate(means), trial)
 
@@ -109,9 +123,3 @@ def constrain(matrices: Array, method: str, noise: float) -> Array:
     if method == "pe":
         matrices = np.einsum("...ii", matrices)[..., None, None] / len(identity) * identity
     return np.asarray(matrices + noise**2 * identity)
-
-
-def tangents(smoother: Smoother, values: Array) -> Array:
-    """The change of the spline with the angle at each knot, per degree."""
-    places, step = smoother.curve.knot_places, smoother.curve.step / 8
-    return np.asarray(smoother.at(places + step, values) - smoother.at(places - step, values)) / (2 * step)

@@ -8,8 +8,8 @@ from scipy import ndimage
 from .arrays import Array
 from .view import WHOLE, Region
 
-_MARGIN = 0.2  # of the object's size, on each side: room for it to shift
-_WORTHWHILE = 0.6  # cropping to more than this share of the frame's area gains nothing
+_MARGIN = 0.12  # of the object's size, on each side: room for it to shift
+_WORTHWHILE = 0.75  # cropping to more than this share of the frame's area gains nothing
 _SMALLEST = 1 / 8  # share of each side
 
 

@@ -5,7 +5,7 @@ specimens, or under different light, choose more. The spline is linear in the ph
 weights serves every copy and every component.
 
 Read as a Gaussian process, the spline also says how a view's miss when it is left out compares
-with the error of a new frame between the views: about three to one on a turntable, and one to one
+with the error of a new frame between the views: about two to one on a turntable, and one to one
 for scattered photos. `misses` applies that ratio.
 """
 
@@ -18,12 +18,17 @@ from .curves import Curve
 
 _STIFFNESS = 10.0 ** np.arange(-3, 9.1, 0.5)
 _MOST_NODES = 128
-ORDER=2
-FLOOR=0
+_ORDER = 3  # of the differences that are penalised
+# Sparse views look like noise to validation, but smoothing over more than this loses real detail.
+_WIDEST_SMOOTHING = 7 / 360  # of the curve's length
+
 
 class Smoother:
-    def __init__(self, curve: Curve, points: Array) -> None:
-        """Choose the stiffness that best predicts each station's `points` from the others'."""
+    def __init__(self, curve: Curve, points: Array | None) -> None:
+        """Choose the stiffness that best predicts each station's `points` from the others'.
+
+        Without points, interpolate.
+        """
         self.curve = curve
         self._counts = np.bincount(curve.station_of)
         self._intervals = int(np.clip(4 * curve.length / np.median(curve.gaps), 16, _MOST_NODES))
@@ -35,11 +40,13 @@ class Smoother:
         fitted, vectors = np.linalg.eigh(root @ gram @ root.T)
         fitted, modes = fitted.clip(0, 1), root.T @ vectors
         at_stations = design @ modes
+        points = np.zeros((len(curve.photos), 1)) if points is None else points
         means = self.station_means(points).astype(np.float64)
         spectrum = at_stations.T @ means
 
         self.error = np.inf
-        for stiffness in _STIFFNESS[FLOOR:]:
+        most = (_WIDEST_SMOOTHING * curve.length / curve.spacing) ** (2 * _ORDER)
+        for stiffness in _STIFFNESS[: max(1, int(np.searchsorted(_STIFFNESS, most)))]:
             shrink = 1 / (fitted + stiffness * (1 - fitted))
             freedom = np.maximum(1 - at_stations**2 @ shrink, 1e-9)
             left_out = (means - at_stations * shrink @ spectrum) / freedom[:, None]
@@ -48,6 +55,11 @@ class Smoother:
             if error < self.error * (1 - 1e-6):
                 self.error, self._freedom, self.stiffness = error, freedom, stiffness
                 self._inverse = modes * shrink @ modes.T
+
+    @property
+    def scattered(self) -> bool:
+        """Whether the photos differ by more than their angles: by light, position or specimen."""
+        return bool(self.stiffness > 1 or self._counts.mean() >= 1.5)
 
     def station_means(self, values: Array) -> Array:
         """From a row for each of the curve's photos to one for each station."""
@@ -105,8 +117,8 @@ class Smoother:
     def _penalty(self) -> Array:
         """Squared differences of the coefficients, scaled so that stiffness is per view."""
         differences = np.eye(self._design.shape[1])
-        for _ in range(ORDER):
+        for _ in range(_ORDER):
             ahead = np.roll(differences, -1, axis=0) - differences
             differences = ahead if self.curve.closed else ahead[:-1]
         nodes_a_view = self.curve.spacing / self.curve.length * self._intervals
-        return np.asarray(nodes_a_view ** (2 * ORDER - 1) * differences.T @ differences)
+        return np.asarray(nodes_a_view ** (2 * _ORDER - 1) * differences.T @ differences)
