@@ -1,0 +1,62 @@
+"""The Columbia Object Image Library: 72 photos of each object, 5 degrees apart."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import eigenpose
+from eigenpose.synthetic import clean, relight
+from scenes import Photos, Score, assert_good, spoiled, train_with_doubts
+
+DATA = os.environ.get("EIGENPOSE_DATA")
+pytestmark = pytest.mark.skipif(
+    not DATA, reason="set EIGENPOSE_DATA to the folder that holds coil20 and coil20-frames"
+)
+
+EVEN, ODD = range(0, 72, 2), range(1, 72, 2)
+STRANGERS = range(3, 21, 4)
+KNOWN = [number for number in range(1, 21) if number not in STRANGERS]
+
+
+def coil(numbers, views, folder="coil20"):
+    rows = [
+        (eigenpose.read_image(Path(DATA, folder, f"obj{number}__{view}.png")), 5.0 * view, number)
+        for number in numbers
+        for view in views
+    ]
+    return Photos(*map(list, zip(*rows, strict=True)))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train_with_doubts(*coil(KNOWN, EVEN))[0]
+
+
+@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.35), (relight, 1.15)])
+def test_views_between_those_learned(model, fault, mean):
+    score = Score(model, coil(KNOWN, ODD), fault)
+    assert_good(score, mean=mean, wrong_but_ok=0.003)
+    assert 0.9 <= score.in_2_sigma <= 0.995
+
+
+def test_strangers_are_refused(model):
+    assert Score(model, coil(STRANGERS, range(72))).unknown >= 0.99
+
+
+def test_no_photo_is_taken_for_mislabelled(model):
+    assert [wrong for entry in model.summary().objects for wrong in entry.mislabelled] == []
+
+
+def test_the_shortlist_agrees_with_the_exhaustive_search(model):
+    frames = spoiled(coil(KNOWN, ODD), relight).images
+    pairs = [(model.predict(frame), model.candidates(frame, 1)[0]) for frame in frames]
+    same = [a.status == b.status and a.label in (b.label, None) for a, b in pairs]
+    assert np.mean(same) >= 0.995
+
+
+def test_whole_camera_frames():
+    model, _ = train_with_doubts(*coil(range(1, 6), EVEN, "coil20-frames"))
+    score = Score(model, coil(range(1, 6), ODD, "coil20-frames"))
+    assert_good(score, mean=0.3, wrong_but_ok=0.003)
