@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from PIL import Image
+
+from scenes import SIZE, answers, photo
+
+
+@pytest.fixture(scope="module")
+def frames(unseen, strangers):
+    return [*unseen.images, *strangers.images, np.zeros((SIZE, SIZE), np.uint8)]
+
+
+def rows(batch):
+    columns = batch.label, batch.angle, batch.sigma, batch.status, batch.distance
+    return list(map(repr, zip(*(column.tolist() for column in columns), strict=True)))
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        list,
+        tuple,
+        iter,
+        np.array,
+        pytest.param(lambda frames: np.array(frames)[..., None], id="one channel"),
+        pytest.param(lambda frames: np.array(frames[::-1])[::-1], id="reversed stack"),
+        pytest.param(lambda frames: np.moveaxis(np.dstack(frames), 2, 0), id="frames last"),
+        pytest.param(lambda frames: list(map(Image.fromarray, frames)), id="Pillow"),
+    ],
+)
+def test_a_batch_is_exactly_its_frames_one_by_one(model, frames, pack):
+    batch = model.predict_batch(pack(frames))
+    assert len(batch) == len(frames)
+    assert rows(batch) == answers(model, pack(frames))
+
+
+@pytest.mark.parametrize("threads", [2, 3, 64])
+def test_threads_change_nothing(model, frames, threads):
+    stack = np.array(frames * 3)
+    assert rows(model.predict_batch(stack, threads=threads)) == answers(model, stack)
+
+
+def test_index_counts_the_labels(model, frames):
+    batch = model.predict_batch(frames)
+    assert batch.index.dtype == np.int32
+    assert batch.index[[0, 60, 120, 180, -1]].tolist() == [0, 1, 2, 3, -1]
+    np.testing.assert_array_equal(batch.index == -1, batch.status == "unknown")
+    np.testing.assert_array_equal(batch.index == -1, np.isnan(batch.angle))
+
+
+def test_files_and_arrays_of_any_size_and_type_mix(model, tmp_path):
+    path = tmp_path / "frame.png"
+    Image.fromarray(photo(0, 10.0)).save(path)
+    mixed = [path, str(path), photo(1, 20.0, 200), photo(2, 30.0).astype(np.int64)] * 10
+    batch = model.predict_batch(mixed, threads=2)
+    assert rows(batch) == answers(model, mixed)
+    np.testing.assert_allclose(batch.angle, [10, 10, 20, 30] * 10, atol=0.5)
+
+
+@pytest.mark.parametrize("dtype", [str, object])
+def test_an_array_of_paths_is_a_sequence_of_files(model, tmp_path, dtype):
+    Image.fromarray(photo(0, 10.0)).save(tmp_path / "frame.png")
+    paths = np.array([str(tmp_path / "frame.png")] * 3, dtype)
+    assert model.predict_batch(paths).label.tolist() == ["solid0"] * 3
+
+
+@pytest.mark.parametrize("empty", [[], (), np.zeros((0, SIZE, SIZE), np.uint8)])
+def test_an_empty_batch(model, empty):
+    batch = model.predict_batch(empty, threads=4)
+    assert len(batch) == 0
+    assert batch.label.shape == batch.status.shape == batch.angle.shape == (0,)
+
+
+def test_a_batch_outlives_the_next(model, frames):
+    first = model.predict_batch(frames[:8])
+    model.predict_batch(frames[-8:])
+    assert rows(first) == answers(model, frames[:8])
+
+
+@pytest.mark.parametrize("pack", [list, iter])
+@pytest.mark.parametrize(
+    ("bad", "error"),
+    [
+        pytest.param(np.full((SIZE, SIZE), np.nan), ValueError, id="NaN"),
+        pytest.param(np.ones((SIZE, 3 * SIZE)), ValueError, id="aspect"),
+        pytest.param(np.ones((1, 1)), ValueError, id="tiny"),
+        pytest.param(np.ones((SIZE, SIZE, 5)), ValueError, id="shape"),
+        pytest.param(None, TypeError, id="None"),
+    ],
+)
+def test_the_first_bad_frame_is_named(model, frames, pack, bad, error):
+    with pytest.raises(error, match=r"frame 37\b"):
+        model.predict_batch(pack([*frames[:37], bad, *frames, bad]), threads=2)
+
+
+def test_a_missing_file_is_named(model, tmp_path):
+    with pytest.raises(OSError, match=r"lost\.png"):
+        model.predict_batch([photo(0, 0.0), tmp_path / "lost.png"])
+
+
+@pytest.mark.parametrize("one", [photo(0, 0.0), photo(0, 0.0, color=True), "frame.png", None])
+def test_one_image_is_not_a_batch(model, one):
+    with pytest.raises((TypeError, ValueError), match=r"stack|use predict|frame 0"):
+        model.predict_batch(one)
+
+
+@pytest.mark.parametrize(("threads", "error"), [(0, ValueError), (1.5, TypeError)])
+def test_a_bad_number_of_threads(model, frames, threads, error):
+    with pytest.raises(error):
+        model.predict_batch(frames, threads=threads)
