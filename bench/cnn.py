@@ -35,21 +35,19 @@ def train(
     occlusion: bool = False,
     copies: int = 128,
     epochs: int = 12,
-    threads: int = 2,
 ) -> Trained:
     """Train a network, which takes minutes, or fetch the one cached for these inputs."""
-    options = occlusion, copies, epochs, threads
+    options = occlusion, copies, epochs
     stem = cache_path("cnn", *photos, options, Path(__file__).read_text())
     model, record = stem.with_suffix(".onnx"), stem.with_suffix(".json")
     if not record.exists():  # written last, so an interrupted run starts again
         faults = [jitter, relight, *map(_hiding, (clean, relight) if occlusion else ())]
-        torch.set_num_threads(threads)
+        torch.set_num_threads(1)
         start = time.perf_counter()
         rows = augmented(photos, copies, faults)
         middle = time.perf_counter()
         network = _fit(rows, photos, epochs)
         end = time.perf_counter()
-        torch.set_num_threads(1)  # the setting can reach other users of OpenMP
         _export(network, model)
         seconds = {"training_seconds": end - middle, "augmenting_seconds": middle - start}
         record.write_text(json.dumps(seconds))

@@ -74,7 +74,7 @@ PyObject* predict(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
 
 // Nothing if a frame needs decoding or converting first. `held` keeps the arrays alive.
 std::optional<std::vector<detail::Pixels>> frames_of(const py::object& frames, bool blue_first,
-                                                     py::tuple& held) {
+                                                     std::size_t first, py::tuple& held) {
   std::vector<detail::Pixels> pixels;
   if (py::isinstance<py::array>(frames)) {
     const auto stack = frames.cast<py::array>();
@@ -90,9 +90,13 @@ std::optional<std::vector<detail::Pixels>> frames_of(const py::object& frames, b
   }
   held = py::tuple(frames);
   for (const py::handle item : held) {
-    const auto frame = py::isinstance<py::array>(item)
-                           ? pixels_of(item.cast<py::array>(), 0, blue_first)
-                           : std::nullopt;
+    std::optional<detail::Pixels> frame;
+    try {
+      frame = py::isinstance<py::array>(item) ? pixels_of(item.cast<py::array>(), 0, blue_first)
+                                              : frame;
+    } catch (const std::runtime_error& error) {
+      throw py::value_error("frame " + std::to_string(first + pixels.size()) + ": " + error.what());
+    }
     if (!frame) {
       return std::nullopt;
     }
@@ -105,7 +109,7 @@ std::optional<std::vector<detail::Pixels>> frames_of(const py::object& frames, b
 // Returns a record for each, or None as frames_of does.
 py::object predict_batch(Engine& engine, const py::object& frames, int threads, std::size_t first) {
   py::tuple held;
-  const auto readable = frames_of(frames, engine.tables.blue_first, held);
+  const auto readable = frames_of(frames, engine.tables.blue_first, first, held);
   if (!readable) {
     return py::none();
   }
@@ -137,12 +141,12 @@ py::list candidates(Engine& engine, const py::array& frame, std::size_t most) {
 
 py::array_t<float> project(Engine& engine, const py::array& frame) {
   const detail::Tables& tables = engine.tables;
-  detail::Buffer<float>& point = engine.scratch.point;
-  std::fill(point.begin(), point.end(), 0.0F);
-  if (detail::look(tables, readable_pixels(frame, 0, tables.blue_first), engine.scratch)) {
-    tables.projection.apply(engine.scratch.vectorizer.fixed(), point.data());
+  detail::Scratch& scratch = engine.scratch;
+  if (!detail::look(tables, readable_pixels(frame, 0, tables.blue_first), scratch,
+                    scratch.cells.data())) {
+    std::fill(scratch.cells.begin(), scratch.cells.end(), 0);
   }
-  return py::array_t<float>(tables.components, point.data());
+  return py::array_t<float>(tables.components, detail::project(tables, scratch).point);
 }
 
 } // namespace

@@ -45,9 +45,11 @@ Floats vectorize(const py::array& stack, const Bytes& mask, int planes) {
   float* row = out.mutable_data();
   const py::gil_scoped_release unlocked;
   detail::Vectorizer vectorizer(detail::active_kernels(), view);
+  detail::Buffer<std::int16_t> unit(view.padded_cells());
   for (py::ssize_t i = 0; i < count; ++i, pixels.data += stride) {
-    row = vectorizer.vectorize(pixels) ? std::copy_n(vectorizer.cells(), view.cells(), row)
-                                       : std::fill_n(row, view.cells(), 0.0F);
+    const float scale = vectorizer.vectorize(pixels, unit.data()) ? 1 / detail::kUnit : 0;
+    row = std::transform(unit.data(), unit.data() + view.cells(), row,
+                         [&](std::int16_t cell) { return scale * static_cast<float>(cell); });
   }
   return out;
 }
@@ -70,9 +72,15 @@ py::array_t<Raw> raw_matches(const Engine& engine, const Floats& cells, detail::
   const py::gil_scoped_release unlocked;
   const detail::Judge judge(tables.catalogue, &detail::Object::plain);
   detail::Scratch scratch(tables);
+  std::vector<float> padded(tables.view.padded_cells());
   for (py::ssize_t i = 0; i < cells.shape(0); ++i) {
-    scratch.vectorizer.assign(cells.data(i));
-    detail::find_matches(tables, search, object, scratch);
+    std::copy_n(cells.data(i), tables.view.cells(), padded.begin());
+    tables.kernels->quantize(padded.data(), tables.view.padded_cells(), detail::kUnit,
+                             scratch.cells.data());
+    detail::find_matches(tables, detail::project(tables, scratch), search, object, scratch);
+    if (scratch.matches.empty()) {
+      throw py::value_error("a vector fits nowhere, or is not finite");
+    }
     const detail::Match& best = detail::best_of(scratch.matches);
     const detail::Match* rival = judge.rival(best, scratch.matches);
     rows[i] = {best.object,          rival != nullptr ? rival->object : -1,

@@ -125,9 +125,8 @@ Result Model::predict(const Frame& frame, Workspace& workspace, int object) cons
 
 void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
                           Result* results) const {
-  for (std::size_t i = 0; i < count; ++i) {
-    results[i] = predict(frames[i], workspace);
-  }
+  const auto frame = [&](std::size_t i) { return pixels_of(frames[i]); };
+  detail::predict_each(*tables_, frame, count, scratch_of(workspace), results);
 }
 
 std::size_t Model::candidates(const Frame& frame, Workspace& workspace, Result* results,

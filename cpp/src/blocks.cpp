@@ -19,8 +19,8 @@ constexpr int kMaxTried = 4;  // arcs whose knots are scored
 // A block's loss is log(1 + min(d^2, kCap) / kSoftness), a capped Student-t.
 constexpr float kCap = 60;
 constexpr float kSoftness = 4;
-constexpr float kAgrees = 8;       // the d^2 at which a block counts as half visible
-constexpr float kScorePerLoss = 8; // puts differences of loss on the scale of kRivalMargin
+constexpr float kAgrees = 5;       // the d^2 at which a block counts as half visible
+constexpr float kScorePerLoss = 6; // puts differences of loss on the scale of kRivalMargin
 
 } // namespace
 
@@ -170,7 +170,7 @@ Blocks::Scratch Blocks::make_scratch() const {
 void Blocks::describe(const std::int16_t* cells, Scratch& scratch) const {
   projection_.apply(cells, scratch.features.data());
   normalize_blocks(scratch.features.data(), count_);
-  kernels_->quantize(scratch.features.data(), count_ * kShortlistDims, scratch.fixed.data());
+  kernels_->quantize(scratch.features.data(), count_ * kShortlistDims, kUnit, scratch.fixed.data());
 }
 
 // Writes exp(the sum of the blocks' losses) for each slot, and each block's distances in turn.

@@ -1,5 +1,6 @@
 // The C ABI: it converts structs and exceptions, and leaves the rest to the C++ API.
 #include <algorithm>
+#include <array>
 #include <cstring>
 #include <limits>
 #include <new>
@@ -145,6 +146,30 @@ private:
   std::size_t step_;
 };
 
+// Returns how many frames it answered. That is short of `count` if a run holds a bad frame, which
+// the caller can then find one frame at a time.
+std::size_t answer_in_runs(const eigenpose::Model& model, const Frames& in, std::size_t count,
+                           eigenpose::Workspace& workspace, const Results& out) {
+  constexpr std::size_t kRun = 32;
+  std::array<eigenpose::Frame, kRun> frames;
+  std::array<Result, kRun> results;
+  for (std::size_t done = 0; done < count; done += kRun) {
+    const std::size_t run = std::min(kRun, count - done);
+    try {
+      for (std::size_t i = 0; i < run; ++i) {
+        frames[i] = in[done + i];
+      }
+      model.predict_batch(frames.data(), run, workspace, results.data());
+    } catch (const Error&) {
+      return done;
+    }
+    for (std::size_t i = 0; i < run; ++i) {
+      out.set(done + i, results[i]);
+    }
+  }
+  return count;
+}
+
 bool has_object(const eigenpose_model* model, std::int32_t index) {
   return index >= 0 && index < eigenpose_model_size(model);
 }
@@ -220,7 +245,7 @@ eigenpose_code eigenpose_predict_batch(const eigenpose_model* model, const eigen
     }
     const Frames in(frames, "frames");
     const Results out(results, "results");
-    for (std::size_t i = 0; i < count; ++i) {
+    for (std::size_t i = answer_in_runs(known, in, count, scratch, out); i < count; ++i) {
       try {
         out.set(i, known.predict(in[i], scratch));
       } catch (const Error& thrown) {

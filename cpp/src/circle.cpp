@@ -50,7 +50,7 @@ void match_circles(const Catalogue& catalogue, const Manifolds& manifolds, const
     if (!keep_all && !matches.empty()) {
       const Curve& curve = catalogue.curves[place.curve];
       const Index nearest = curve.first + curve.wrap(static_cast<int>(std::lround(place.position)));
-      const float limit = rival_limit + manifolds.slack(nearest);
+      const float limit = rival_limit + manifolds.slack(nearest) / 8;
       if (manifolds.score(nearest, probe, limit) > limit) {
         continue;
       }

@@ -14,7 +14,8 @@ constexpr double kVagueSigmas = 2;
 
 // An angle is outside what was learned when it passes the end by this many standard errors.
 constexpr double kOutsideSigmas = 3;
-constexpr double kOutsideDegrees = 1;
+constexpr double kOutsideDegrees = 0.75;
+constexpr double kUsualSurprise = 0.5;
 
 double distinct_degrees(const Object& object) {
   return std::min(kDistinctDegrees, object.period / 4);
@@ -70,7 +71,9 @@ Result Judge::describe(const Match& match) const {
                                 object.period / std::sqrt(12.0));
   double distance = std::sqrt(match.misfit / calibration.limit);
   if (match.overshoot > 0) {
-    distance = std::max(distance, match.overshoot / (kOutsideDegrees + kOutsideSigmas * sigma));
+    // Not `sigma`, which grows with the very misfit that being outside causes.
+    const double usual = std::min(sigma, scaled * std::sqrt(kUsualSurprise));
+    distance = std::max(distance, match.overshoot / (kOutsideDegrees + kOutsideSigmas * usual));
   }
   Status status = Status::ok;
   if (!(distance <= 1)) {

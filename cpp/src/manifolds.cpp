@@ -8,6 +8,17 @@
 
 namespace eigenpose::detail {
 
+namespace {
+
+// Within a band of kMaxLanes rows, tiles of lanes x lanes go down each column of tiles in turn,
+// from the diagonal or the top of the band.
+Index tile_offset(Index lanes, Index band, Index top, Index left) {
+  const Index skipped = std::max(left - band, Index{0}); // rows above the diagonal
+  return left * kMaxLanes - skipped * (skipped - lanes) / 2 + (top - band - skipped) * lanes;
+}
+
+} // namespace
+
 // The score over one interval, as a polynomial in u from -0.5 to 0.5.
 class Manifolds::Segment {
 public:
@@ -48,6 +59,15 @@ public:
     return u;
   }
 
+  // Which way a lower score lies, if any: past an end of the interval, or at an outer knot.
+  [[nodiscard]] int downhill(float u) const {
+    if (std::abs(u) >= 0.5F) {
+      return u > 0 ? 1 : -1;
+    }
+    const float least = score(u);
+    return static_cast<int>(score(1.5F) < least) - static_cast<int>(score(-1.5F) < least);
+  }
+
 private:
   static float value(const Sextic& polynomial, float u) {
     const float* c = polynomial.coefficient;
@@ -78,12 +98,14 @@ void Manifolds::set(const Object& object, const StoredGaussians& knots) {
     for (Index row = 0; row < components_; ++row) {
       const Index lane = row % lanes;
       const Index top = row - lane;
-      std::int16_t* pairs = record + 4 * Index{size_} + top * (top + lanes) / 2 + 2 * lane;
+      const Index band = row - row % kMaxLanes;
+      std::int16_t* tiles = record + 4 * Index{size_} + band * (band + lanes) / 2;
       knots.copy_row(which, row, entries.data());
       double bias = 0;
       double bias_beside = 0;
       for (Index column = 0; column <= row; ++column) {
-        pairs[column / 2 * 2 * lanes + column % 2] = entries[column];
+        tiles[tile_offset(lanes, band, top, column - column % lanes) +
+              column % lanes / 2 * 2 * lanes + 2 * lane + column % 2] = entries[column];
         bias += entries[column] * double{mean[column]};
         bias_beside += entries[column] * double{beside[column]};
       }
@@ -95,7 +117,7 @@ void Manifolds::set(const Object& object, const StoredGaussians& knots) {
     }
     std::memcpy(record, affine.data(), affine.size() * sizeof(float));
     knots_[object.first_knot + which] = {static_cast<float>(log_determinant),
-                                         static_cast<float>(0.5 * step2)};
+                                         static_cast<float>(4 * step2)};
   }
 }
 
@@ -150,14 +172,14 @@ Match Manifolds::descend(int curve, int interval, Probe& probe) const {
   for (int heading = 0, steps = 0;; ++steps) {
     const Segment here = segment(along, interval, probe);
     const float u = here.minimum();
-    const int downhill = static_cast<int>(u >= 0.5F) - static_cast<int>(u <= -0.5F);
+    const int downhill = here.downhill(u);
     const int next = interval + downhill;
     const bool at_end =
         !along.closed && (next < along.first_interval() || next > along.last_interval());
     if (downhill == 0 || downhill == -heading || at_end || probe.budget <= 0 ||
         steps >= along.knots / 2) {
       Match found = match(curve, interval, here, u);
-      if (at_end) {
+      if (at_end && downhill != 0) {
         found.overshoot =
             std::abs(here.slope(u)) / (2 * here.speed2()) * static_cast<float>(along.step);
       }

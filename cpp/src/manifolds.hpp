@@ -29,7 +29,7 @@ public:
   // The score at a knot. Once that is sure to exceed `limit`, any value above `limit`.
   float score(Index knot, Probe& probe, float limit) const;
 
-  // How much lower than at a knot the score can be in the intervals beside it.
+  // How much lower than at a knot the score can be within two knots of it.
   [[nodiscard]] float slack(Index knot) const { return knots_[knot].slack; }
 
   // The local minimum that lies downhill of an interval, or the best point within the budget.

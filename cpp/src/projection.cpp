@@ -11,7 +11,7 @@ Projection::Projection(const Kernels& kernels, const std::vector<float>& matrix,
     : kernels_(&kernels), columns_(padded) {
   const int rows = static_cast<int>(matrix.size() / columns);
   const Index lanes = kernels.lanes;
-  gains_.resize(round_up(rows, kernels.lanes));
+  gains_.resize(round_up(rows, kMaxLanes));
   panels_.resize(gains_.size() * padded);
   for (Index row = 0; row < rows; ++row) {
     const Eigen::Map<const Eigen::VectorXf> entries(&matrix[row * columns], columns);

@@ -20,6 +20,10 @@ public:
     kernels_->project(panels_.data(), gains_.data(), rows(), columns_, x, out);
   }
 
+  void apply_group(const std::int16_t* x, float* out, const Ahead& ahead) const {
+    kernels_->project_group(panels_.data(), gains_.data(), rows(), columns_, x, out, ahead);
+  }
+
 private:
   const Kernels* kernels_ = nullptr;
   int columns_ = 0;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <cstdio>
 #include <limits>
 
@@ -27,65 +28,35 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 Result refusal(double distance) { return {-1, Status::unknown, kNaN, kNaN, distance}; }
 
-Result search_and_judge(const Tables& tables, Search search, int object, Scratch& scratch) {
-  find_matches(tables, search, object, scratch);
-  const Judge judge(tables.catalogue, search == Search::blocks ? &Object::hidden : &Object::plain);
-  return scratch.matches.empty() ? refusal(kInfinity) : judge.verdict(scratch.matches);
+Result verdict(const Tables& tables, Calibration Object::* fit, Scratch& scratch) {
+  return scratch.matches.empty() ? refusal(kInfinity)
+                                 : Judge(tables.catalogue, fit).verdict(scratch.matches);
 }
 
-} // namespace
-
-Scratch::Scratch(const Tables& tables)
-    : vectorizer(*tables.kernels, tables.view),
-      point(std::max(tables.projection.rows(), Shortlist::kLocatorDims)),
-      residuals(4 * Index{tables.manifolds.size()}), scores(tables.shortlist.scratch_size()),
-      fixed_point(tables.manifolds.size()), blocks(tables.blocks.make_scratch()),
-      matches(tables.catalogue.knots + Blocks::kMaxMatches) {}
-
-bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
-  if (pixels.width * kAspectTolerance < tables.narrowest * pixels.height ||
-      pixels.width > tables.widest * kAspectTolerance * pixels.height) {
-    refuse_aspect(tables, pixels);
-  }
-  if (pixels.channels < tables.view.planes()) {
-    throw Error(ErrorCode::bad_frame,
-                "the image is grey, but the model was trained with colour; pass a colour image");
-  }
-  return scratch.vectorizer.vectorize(pixels);
+Result fit_whole(const Tables& tables, Sight sight, int object, Scratch& scratch) {
+  find_matches(tables, sight, Search::shortlist, object, scratch);
+  return verdict(tables, &Object::plain, scratch);
 }
 
-void find_matches(const Tables& tables, Search search, int object, Scratch& scratch) {
-  scratch.matches.clear();
-  if (search == Search::blocks) {
-    tables.blocks.search(scratch.vectorizer.fixed(), object, scratch.blocks, scratch.matches);
-    return;
+// Whatever hides part of an object also throws the whole-image fit far out. A frame that only just
+// misses it, and still has few blocks that agree, is more likely a similar stranger.
+Result fit_blocks(const Tables& tables, Sight sight, const Result& whole, int object,
+                  Scratch& scratch) {
+  find_matches(tables, sight, Search::blocks, object, scratch);
+  const auto credit = static_cast<float>(std::sqrt(std::clamp(whole.distance, 1.0, 4.0)));
+  for (Match& match : scratch.matches) {
+    match.misfit /= credit;
   }
-  const Manifolds& manifolds = tables.manifolds;
-  float* point = scratch.point.data();
-  tables.projection.apply(scratch.vectorizer.fixed(), point);
-  tables.kernels->quantize(point, manifolds.size(), scratch.fixed_point.data());
-  const Manifolds::Probe probe = {scratch.fixed_point.data(), scratch.residuals.data(), 0};
-  if (tables.circle) {
-    match_circles(tables.catalogue, manifolds, point + manifolds.size(), probe, object,
-                  search == Search::exhaustive, scratch.matches);
-  } else if (search == Search::exhaustive) {
-    search_exhaustively(tables.catalogue, manifolds, probe, object, scratch.matches);
-  } else {
-    tables.shortlist.search(manifolds, point, probe, object, scratch.scores.data(),
-                            scratch.matches);
-  }
+  return verdict(tables, &Object::hidden, scratch);
 }
 
-Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
-  if (!look(tables, pixels, scratch)) {
-    return refusal(kInfinity);
-  }
-  Result whole = search_and_judge(tables, Search::shortlist, object, scratch);
+Result answer(const Tables& tables, Sight sight, int object, Scratch& scratch) {
+  Result whole = fit_whole(tables, sight, object, scratch);
   if (whole.status != Status::unknown) {
     return whole;
   }
   if (tables.blocks.present()) {
-    const Result partial = search_and_judge(tables, Search::blocks, object, scratch);
+    const Result partial = fit_blocks(tables, sight, whole, object, scratch);
     if (partial.status != Status::unknown) {
       return partial;
     }
@@ -97,17 +68,88 @@ Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& 
   return whole;
 }
 
+} // namespace
+
+// The shortlist reads kLocatorDims of a point, with zero weights past the components.
+Scratch::Scratch(const Tables& tables)
+    : vectorizer(*tables.kernels, tables.view), cells(Index{kGroup} * tables.view.padded_cells()),
+      points(Index{kGroup} * tables.projection.rows() + Shortlist::kLocatorDims),
+      fixed_point(tables.manifolds.size()), residuals(4 * Index{tables.manifolds.size()}),
+      scores(tables.shortlist.scratch_size()), blocks(tables.blocks.make_scratch()),
+      matches(tables.catalogue.knots + Blocks::kMaxMatches) {}
+
+bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int16_t* cells) {
+  if (pixels.width * kAspectTolerance < tables.narrowest * pixels.height ||
+      pixels.width > tables.widest * kAspectTolerance * pixels.height) {
+    refuse_aspect(tables, pixels);
+  }
+  if (pixels.channels < tables.view.planes()) {
+    throw Error(ErrorCode::bad_frame,
+                "the image is grey, but the model was trained with colour; pass a colour image");
+  }
+  return scratch.vectorizer.vectorize(pixels, cells);
+}
+
+Sight project(const Tables& tables, Scratch& scratch) {
+  tables.projection.apply(scratch.cells.data(), scratch.points.data());
+  return {scratch.cells.data(), scratch.points.data()};
+}
+
+void find_matches(const Tables& tables, Sight sight, Search search, int object, Scratch& scratch) {
+  scratch.matches.clear();
+  if (search == Search::blocks) {
+    tables.blocks.search(sight.cells, object, scratch.blocks, scratch.matches);
+    return;
+  }
+  const Manifolds& manifolds = tables.manifolds;
+  tables.kernels->quantize(sight.point, manifolds.size(), kUnit, scratch.fixed_point.data());
+  const Manifolds::Probe probe = {scratch.fixed_point.data(), scratch.residuals.data(), 0};
+  if (tables.circle) {
+    match_circles(tables.catalogue, manifolds, sight.point + manifolds.size(), probe, object,
+                  search == Search::exhaustive, scratch.matches);
+  } else if (search == Search::exhaustive) {
+    search_exhaustively(tables.catalogue, manifolds, probe, object, scratch.matches);
+  } else {
+    tables.shortlist.search(manifolds, sight.point, probe, object, scratch.scores.data(),
+                            scratch.matches);
+  }
+}
+
+Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
+  if (!look(tables, pixels, scratch, scratch.cells.data())) {
+    return refusal(kInfinity);
+  }
+  return answer(tables, project(tables, scratch), object, scratch);
+}
+
+void predict_group(const Tables& tables, const Pixels* frames, const Ahead& ahead, Scratch& scratch,
+                   Result* results) {
+  const auto cells = [&](Index i) { return &scratch.cells[i * tables.view.padded_cells()]; };
+  std::array<bool, kGroup> seen{};
+  for (Index i = 0; i < kGroup; ++i) {
+    seen[i] = look(tables, frames[i], scratch, cells(i));
+  }
+  tables.projection.apply_group(cells(0), scratch.points.data(), ahead);
+  for (Index i = 0; i < kGroup; ++i) {
+    const Sight sight = {cells(i), &scratch.points[i * tables.projection.rows()]};
+    results[i] = seen[i] ? answer(tables, sight, kAnyObject, scratch) : refusal(kInfinity);
+  }
+}
+
 std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scratch,
                        Result* results, std::size_t capacity) {
-  if (!look(tables, pixels, scratch)) {
+  if (!look(tables, pixels, scratch, scratch.cells.data())) {
     return 0;
   }
-  if (tables.blocks.present() &&
-      search_and_judge(tables, Search::shortlist, kAnyObject, scratch).status == Status::unknown &&
-      search_and_judge(tables, Search::blocks, kAnyObject, scratch).status != Status::unknown) {
-    return Judge(tables.catalogue, &Object::hidden).rank(scratch.matches, results, capacity);
+  const Sight sight = project(tables, scratch);
+  if (tables.blocks.present()) {
+    const Result whole = fit_whole(tables, sight, kAnyObject, scratch);
+    if (whole.status == Status::unknown &&
+        fit_blocks(tables, sight, whole, kAnyObject, scratch).status != Status::unknown) {
+      return Judge(tables.catalogue, &Object::hidden).rank(scratch.matches, results, capacity);
+    }
   }
-  find_matches(tables, Search::exhaustive, kAnyObject, scratch);
+  find_matches(tables, sight, Search::exhaustive, kAnyObject, scratch);
   return Judge(tables.catalogue, &Object::plain).rank(scratch.matches, results, capacity);
 }
 

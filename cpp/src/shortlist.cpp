@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <numeric>
 
@@ -11,21 +10,22 @@
 
 namespace eigenpose::detail {
 namespace {
-float knob(const char* n, float d) {
-  const char* s = std::getenv(n);
-  return s ? float(std::atof(s)) : d;
-}
 
-constexpr int kArcs = 16;                    // of each object
-constexpr int kMaxOpened = 12;               // objects whose arcs are scored
-const int kKnotBudget = int(knob("KB", 24)); // knots visited, give or take one descent
+constexpr int kArcs = 16;       // of each object
+constexpr int kMaxOpened = 12;  // objects whose arcs are scored
+constexpr int kKnotBudget = 36; // knots visited, give or take one descent
 
-// An object or arc is passed over when its score exceeds the best arc's by this much.
-const float kObjectMargin = knob("OM", 40);
-const float kArcMargin = knob("AM", 16);
+// An object is opened if its score is near that of the best arc, or of that arc's object.
+constexpr float kNearBestArc = 25;
+constexpr float kNearBestObject = 5;
+
+// An arc is tried if its score is this near the best arc's. If it is nearer still, it is followed
+// to its minimum even when its first knot looks poor.
+constexpr float kArcMargin = 20;
+constexpr float kTie = 1;
 
 // A start this close to a match, in knots, would only descend to it again.
-const float kSameBasin = knob("SB", 2);
+constexpr float kSameBasin = 2;
 
 void set_gaussian(LaneTable& table, Index slot, const Moments& moments) {
   const Eigen::MatrixXd factor =
@@ -93,16 +93,22 @@ int Shortlist::open_objects(const std::int16_t* point, int object, float* object
   }
   objects_.score(0, object_slots_, point, object_scores);
   float limit = kNever / 2;
+  float best_arc = kNever;
   int count = 0;
   for (; count < kMaxOpened; ++count, arc_scores += kArcs) {
     const int next = kernels_->argmin(object_scores, object_slots_);
-    if (!(object_scores[next] < limit)) {
+    const float object_score = object_scores[next];
+    if (!(object_score < limit)) {
       break;
     }
     object_scores[next] = kNever;
     opened[count] = next;
     arcs_.score(Index{next} * kArcs, kArcs, point, arc_scores);
-    limit = std::min(limit, arc_scores[kernels_->argmin(arc_scores, kArcs)] + kObjectMargin);
+    if (const float arc_score = arc_scores[kernels_->argmin(arc_scores, kArcs)];
+        arc_score < best_arc) {
+      best_arc = arc_score;
+      limit = std::max(object_score + kNearBestObject, arc_score + kNearBestArc);
+    }
   }
   return count;
 }
@@ -121,6 +127,7 @@ void Shortlist::search(const Manifolds& manifolds, const float* point, Manifolds
       break;
     }
     arc_limit = std::min(arc_limit, arc_scores[next] + kArcMargin);
+    const bool tied = arc_scores[next] + kArcMargin < arc_limit + kTie;
     arc_scores[next] = kNever;
 
     const Index slot = Index{opened[next / kArcs]} * kArcs + next % kArcs;
@@ -136,7 +143,7 @@ void Shortlist::search(const Manifolds& manifolds, const float* point, Manifolds
       }
       const Index nearest = curve.first + curve.interval_at(position + 0.5);
       const float limit = rival_limit + manifolds.slack(nearest);
-      if (manifolds.score(nearest, probe, limit) > limit) {
+      if (!tied && manifolds.score(nearest, probe, limit) > limit) {
         continue;
       }
     }

@@ -62,25 +62,19 @@ View::View(int resolution, int planes, const Window& region, const std::uint8_t*
 Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
     : kernels_(&kernels), view_(&view), resampler_(kernels, 2 * view.resolution_, view.planes_),
       lines_(Index{view.resolution_ + 1} * (pitch_for(2 * view.resolution_) + kMaxLanes)),
-      cells_(view.padded_cells() + kMaxLanes), fixed_(view.padded_cells()) {}
+      cells_(view.padded_cells() + kMaxLanes) {}
 
-bool Vectorizer::vectorize(const Pixels& pixels) {
+bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const View& view = *view_;
   kernels_->halve(resampler_.resample(pixels, view.region_), lines_.data(), cells_.data());
   // The padding may hold a NaN from an earlier frame, which a zero weight would not remove.
   std::fill(cells_.data() + view.cells(), cells_.data() + view.padded_cells(), 0.0F);
-  const Contrast contrast =
-      kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(), view.grey_share_,
-                          view.padded_cells(), fixed_.data());
+  const Contrast contrast = kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(),
+                                                view.grey_share_, view.padded_cells(), unit);
   if (contrast == Contrast::not_finite) {
     throw Error(ErrorCode::bad_frame, "the image has pixels that are NaN, infinite or beyond 1e17");
   }
   return contrast == Contrast::some;
-}
-
-void Vectorizer::assign(const float* cells) {
-  std::fill(std::copy_n(cells, view_->cells(), cells_.begin()), cells_.end(), 0.0F);
-  kernels_->quantize(cells_.data(), view_->padded_cells(), fixed_.data());
 }
 
 } // namespace eigenpose::detail

@@ -49,26 +49,20 @@ private:
   float grey_share_ = 0;
 };
 
-// The memory for vectorizing through one view, and the result. Gain and offset do not change it.
+// The memory for vectorizing through one view.
 class Vectorizer {
 public:
   Vectorizer(const Kernels& kernels, const View& view);
 
+  // Writes padded_cells() of a unit vector in fixed point, which gain and offset do not change.
   // False for a frame without contrast. Throws ErrorCode::bad_frame if a pixel is not finite.
-  bool vectorize(const Pixels& pixels);
-
-  // Takes a vector of at most unit length as if it had come from a frame.
-  void assign(const float* cells);
-
-  [[nodiscard]] const float* cells() const { return cells_.data(); }
-  [[nodiscard]] const std::int16_t* fixed() const { return fixed_.data(); }
+  bool vectorize(const Pixels& pixels, std::int16_t* unit);
 
 private:
   const Kernels* kernels_;
   const View* view_;
   Resampler resampler_;
   Buffer<float> lines_, cells_;
-  Buffer<std::int16_t> fixed_;
 };
 
 } // namespace eigenpose::detail

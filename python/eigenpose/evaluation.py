@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._core import Result
 from .dataset import DEFAULT_LABEL
+from .frames import name_of, naming
 from .images import ImageLike
 from .labelled import labelled
 from .model import Label, Model
@@ -141,20 +140,6 @@ def evaluate(
     )
 
 
-def answer_naming_errors(
-    model: Model, image: ImageLike, name: str, label: Label | None = None
-) -> Result:
-    """`predict` for one image among many: an error says which. Only the decoder's do already."""
-    try:
-        return model.predict(image, label)
-    except (TypeError, ValueError) as error:
-        if str(error).startswith(name):
-            raise
-        raise (TypeError if isinstance(error, TypeError) else ValueError)(
-            f"{name}: {error}"
-        ) from None
-
-
 def _answered(
     model: Model,
     images: list[ImageLike],
@@ -162,16 +147,14 @@ def _answered(
     labels: list[Label],
     progress: bool,
 ) -> Frames:
-    from tqdm import tqdm  # slow to import, and the predict command uses this module
+    from tqdm import tqdm  # slow to import
 
-    names = [
-        os.fspath(image) if isinstance(image, str | os.PathLike) else f"images[{row}]"
-        for row, image in enumerate(images)
-    ]
+    names = [name_of(image, row) for row, image in enumerate(images)]
     results = []
     with tqdm(images, "evaluating", disable=not progress, leave=False, unit=" frames") as bar:
         for image, name in zip(bar, names, strict=True):
-            results.append(answer_naming_errors(model, image, name))
+            with naming(name):
+                results.append(model.predict(image))
 
     periods = {label: model.period(label) for label in model.labels}
     period = np.array([periods.get(label, math.nan) for label in labels])

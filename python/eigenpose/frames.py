@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -20,3 +23,20 @@ def readable(image: ImageLike, *, bgr: bool) -> NDArray[Any]:
     if pixels.dtype.kind not in "buif":
         raise TypeError(f"an image's pixels must be real numbers, not {pixels.dtype}")
     return pixels.astype(np.float32)
+
+
+def name_of(image: ImageLike, row: int) -> str:
+    """What messages call one of the caller's images."""
+    return os.fspath(image) if isinstance(image, str | os.PathLike) else f"images[{row}]"
+
+
+@contextmanager
+def naming(name: str) -> Iterator[None]:
+    """Make errors about one image among many say which. The decoder's do already."""
+    try:
+        yield
+    except (TypeError, ValueError) as error:
+        if str(error).startswith(name):
+            raise
+        kind = TypeError if isinstance(error, TypeError) else ValueError
+        raise kind(f"{name}: {error}") from None

@@ -27,7 +27,9 @@ def labelled(
     if given.dtype.kind not in "uif" or given.ndim != 1:
         raise TypeError("angles must be a sequence of numbers, in degrees")
     degrees = given.astype(np.float64)
-    names = [DEFAULT_LABEL] * len(images) if labels is None else list(map(checked_label, labels))
+    names: list[Label] = (
+        [DEFAULT_LABEL] * len(images) if labels is None else list(map(checked_label, labels))
+    )
     if not images:
         raise ValueError("images is empty")
     for argument, count in (("angles", len(degrees)), ("labels", len(names))):

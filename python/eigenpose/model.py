@@ -6,7 +6,7 @@ import operator
 import os
 from collections.abc import Iterable
 from functools import cached_property
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Result
-from .frames import readable
+from .frames import naming, readable
 from .images import ImageLike
 from .modelfile import Sections, encode, write_atomically
 
@@ -105,6 +105,8 @@ class Model(_core.Engine):
         """Answer a stack of frames, or any sequence of them, without holding the GIL."""
         if operator.index(threads) < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
+        if isinstance(frames, np.ndarray) and frames.ndim == 3 and 0 < frames.shape[2] <= 4:
+            raise ValueError(f"frames has the shape {frames.shape} of one image; use predict")
         if isinstance(frames, np.ndarray | list):
             records = self._answer_batch(frames, threads, 0)
             if records is not None:
@@ -112,7 +114,8 @@ class Model(_core.Engine):
         if isinstance(frames, str | os.PathLike) or not isinstance(frames, Iterable):
             raise TypeError("frames must be a sequence of images; use predict for one image")
         # A few at a time, so that a long list of files is never in memory at once.
-        parts, arrays = [], (readable(frame, bgr=self._bgr) for frame in frames)
+        parts: list[NDArray[np.void]] = []
+        arrays = map(self._numbered, frames, count())
         while True:
             chunk = list(islice(arrays, _DECODED_AT_ONCE))
             records = self._answer_batch(chunk, threads, len(parts) * _DECODED_AT_ONCE)
@@ -162,6 +165,10 @@ class Model(_core.Engine):
         """The general case of `predict`, which the core calls."""
         index = -1 if label is None else self._index(label)
         return self._answer(readable(frame, bgr=self._bgr), index)
+
+    def _numbered(self, frame: ImageLike, number: int) -> NDArray[Any]:
+        with naming(f"frame {number}"):
+            return readable(frame, bgr=self._bgr)
 
     def _index(self, label: Label) -> int:
         index = self._indices.get(label)

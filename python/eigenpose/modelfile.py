@@ -16,7 +16,7 @@ from ._core import FORMAT_VERSION
 # The shared sections of a model, or one object's, by tag. An object's start with NAME.
 Sections: TypeAlias = dict[str, NDArray[Any]]
 
-_MAGIC = b"EPOSE\r\n\x1a"
+MAGIC = b"EPOSE\r\n\x1a"
 _ELEMENTS = (np.dtype("u1"), np.dtype("<i2"), np.dtype("<i4"), np.dtype("<f4"))
 
 
@@ -33,7 +33,7 @@ def encode(groups: Iterable[Sections]) -> bytes:
     for part in parts:
         checksum = zlib.crc32(part, checksum)
     size = 24 + sum(map(len, parts))
-    return b"".join([struct.pack("<8sIIQ", _MAGIC, FORMAT_VERSION, checksum, size), *parts])
+    return b"".join([struct.pack("<8sIIQ", MAGIC, FORMAT_VERSION, checksum, size), *parts])
 
 
 def floats(*values: float) -> NDArray[np.float32]:

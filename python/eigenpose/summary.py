@@ -17,11 +17,11 @@ _POOR_DEGREES = 10.0  # held-out error in a full turn
 
 @dataclass(frozen=True)
 class Mislabel:
-    """A photo that training left out, because it fits another angle far better than its own."""
+    """A photo that training left out, because it does not fit the angle that it was given."""
 
     photo: str
     angle: float
-    fits: float
+    fits: float | None  # None if it fits no angle
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,8 @@ class Summary:
     def _doubts(self, entry: ObjectSummary) -> list[str]:
         doubts = [
             f"{wrong.photo} seems mislabelled and was left out: it is {entry.label!r} at "
-            f"{wrong.angle:g} degrees, but looks like {wrong.fits:g}"
+            f"{wrong.angle:g} degrees, but looks like "
+            + ("none of its other photos" if wrong.fits is None else f"{wrong.fits:g}")
             for wrong in entry.mislabelled
         ]
         if entry.circle and entry.circle.residual >= self.epsilon:
@@ -96,7 +97,11 @@ class Summary:
         if entry.error > _POOR_DEGREES * entry.period / 360:
             doubts.append(
                 f"the angle of {entry.label!r} is hard to tell: held-out error is {entry.error:.1f} degrees; "
-                + ("try method='pi'" if entry.circle else "check the angles, add views, or mark the object")
+                + (
+                    "try method='pi'"
+                    if entry.circle
+                    else "check the angles, add views, or mark the object"
+                )
             )
         return doubts
 
@@ -110,7 +115,12 @@ class Summary:
             f"colour ({self.color})" if self.color else "grey",
             *["occlusion"] * self.occlusion,
             f"false reject {self.false_reject:g}",
-            *["region {:.0%}-{:.0%} across, {:.0%}-{:.0%} down".format(*self.region[::2], *self.region[1::2])] * (not whole),
+            *[
+                "region {:.0%}-{:.0%} across, {:.0%}-{:.0%} down".format(
+                    *self.region[::2], *self.region[1::2]
+                )
+            ]
+            * (not whole),
             f"{self.size / 1e6:.1f} MB",
         ]
         header = ["object", "photos", "angles", "period", "held-out error", "degraded"]

@@ -2,9 +2,9 @@
 
 constexpr std::ptrdiff_t kPairs = std::ptrdiff_t{2} * kLanes; // int16 values in an I
 
-void quantize(const float* x, int count, std::int16_t* fixed) {
+void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
   for (int i = 0; i < count; i += kLanes) {
-    store_rounded(fixed + i, mul(load(x + i), splat(kUnit)));
+    store_rounded(fixed + i, mul(load(x + i), splat(scale)));
   }
 }
 
@@ -41,22 +41,87 @@ void project(const std::int16_t* matrix, const float* gain, int rows, int column
   }
 }
 
-float whiten(const std::int16_t* factor, const float* affine, int size, const std::int16_t* y,
-             float limit, float* z) {
-  F squares = splat(0);
-  for (int row = 0; row < size; row += kLanes, affine += kPairs) {
-    if (row != 0 && row % kMaxLanes == 0 && sum(squares) > limit) {
-      break;
+// One frame waits on the matrix, and several wait on arithmetic. That leaves the memory idle, so
+// the frames that come next are fetched meanwhile.
+template <int Panels>
+void project_group_panels(const std::int16_t* matrix, const float* gain, int rows, int columns,
+                          const std::int16_t* x, float* out, Ahead ahead, std::ptrdiff_t fetched) {
+  const std::ptrdiff_t panel = std::ptrdiff_t{columns} * kLanes;
+  I sums[kGroup][Panels];
+  for (auto& frame : sums) {
+    for (I& total : frame) {
+      total = zero();
     }
-    I total = zero();
-    for (int block = 0; block <= row; block += kLanes) {
-      for (int column = 0; column < kLanes; column += 2, factor += kPairs) {
-        total = add(total, madd(load_pairs(factor), splat_pair(y + block + column)));
+  }
+  for (int column = 0; column < columns; column += 4) {
+    for (const void* frame : ahead.frames) {
+      prefetch(frame, fetched);
+    }
+    fetched += 64;
+    for (int pair = 0; pair < 4; pair += 2, matrix += kPairs, x += 2) {
+      for (std::ptrdiff_t frame = 0; frame < kGroup; ++frame) {
+        const I both = splat_pair(x + frame * columns);
+        for (std::ptrdiff_t p = 0; p < Panels; ++p) {
+          sums[frame][p] = add(sums[frame][p], madd(load_pairs(matrix + p * panel), both));
+        }
       }
     }
-    const F whitened = sub(mul(to_float(total), load(affine)), load(affine + kLanes));
-    store(z + row, whitened);
-    squares = fma(whitened, whitened, squares);
+  }
+  for (std::ptrdiff_t frame = 0; frame < kGroup; ++frame) {
+    for (std::ptrdiff_t p = 0; p < Panels; ++p) {
+      store(out + frame * rows + p * kLanes,
+            mul(to_float(sums[frame][p]), load(gain + p * kLanes)));
+    }
+  }
+}
+
+void project_group(const std::int16_t* matrix, const float* gain, int rows, int columns,
+                   const std::int16_t* x, float* out, const Ahead& ahead) {
+  for (int row = 0; row < rows; row += kMaxLanes) {
+    project_group_panels<kMaxLanes / kLanes>(matrix + std::ptrdiff_t{row} * columns, gain + row,
+                                             rows, columns, x, out + row, ahead,
+                                             std::ptrdiff_t{row} * columns);
+  }
+}
+
+// Takes kMaxLanes rows at a time, so that their panels share each broadcast of y.
+float whiten(const std::int16_t* factor, const float* affine, int size, const std::int16_t* y,
+             float limit, float* z) {
+  constexpr int kPanels = kMaxLanes / kLanes;
+  F squares = splat(0);
+  for (int row = 0; row < size; row += kMaxLanes) {
+    I totals[kPanels];
+    for (I& total : totals) {
+      total = zero();
+    }
+    // Each step takes kLanes columns from the panels that reach them.
+    const auto step = [&](int first_panel, int column) {
+      for (int pair = 0; pair < kLanes; pair += 2) {
+        const I both = splat_pair(y + column + pair);
+        for (int panel = first_panel; panel < kPanels; ++panel) {
+          totals[panel] = add(
+              totals[panel],
+              madd(load_pairs(factor +
+                              (panel * kLanes / 2 + pair / 2 - first_panel * kLanes / 2) * kPairs),
+                   both));
+        }
+      }
+      factor += std::ptrdiff_t{kPanels - first_panel} * kLanes * kLanes;
+    };
+    for (int column = 0; column < row; column += kLanes) {
+      step(0, column);
+    }
+    for (int panel = 0; panel < kPanels; ++panel) {
+      step(panel, row + panel * kLanes);
+    }
+    for (int panel = 0; panel < kPanels; ++panel, affine += kPairs, z += kLanes) {
+      const F whitened = sub(mul(to_float(totals[panel]), load(affine)), load(affine + kLanes));
+      store(z, whitened);
+      squares = fma(whitened, whitened, squares);
+    }
+    if (limit < 1e38F && sum(squares) > limit) {
+      break;
+    }
   }
   return sum(squares);
 }

@@ -11,7 +11,13 @@ namespace {
 
 constexpr int kLanes = 8;
 using F = __m256;
+// GCC copies a running sum at every step unless its type has int32 lanes.
+#ifdef __GNUC__
+using I = std::int32_t __attribute__((vector_size(32)));
+#else
 using I = __m256i;
+#endif
+__m256i raw(I a) { return __m256i(a); }
 
 F load(const float* from) { return _mm256_loadu_ps(from); }
 void store(float* to, F a) { _mm256_storeu_ps(to, a); }
@@ -35,9 +41,9 @@ int first_equal(F a, F b) {
   return static_cast<int>(_tzcnt_u32(lanes));
 }
 
-F evens(F a, F b) {
-  return _mm256_castpd_ps(
-      _mm256_permute4x64_pd(_mm256_castps_pd(_mm256_shuffle_ps(a, b, 0x88)), 0xD8));
+F pair_sums(F a, F b) {
+  const F sums = _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xDD));
+  return _mm256_castpd_ps(_mm256_permute4x64_pd(_mm256_castps_pd(sums), 0xD8));
 }
 
 inline void transpose(F* rows) {
@@ -59,27 +65,27 @@ inline void transpose(F* rows) {
   }
 }
 
-I load_pairs(const void* from) { return _mm256_loadu_si256(static_cast<const I*>(from)); }
+I load_pairs(const void* from) { return I(_mm256_loadu_si256(static_cast<const __m256i*>(from))); }
 I splat_pair(const std::int16_t* pair) {
   std::int32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
-  return _mm256_set1_epi32(bits);
+  return I(_mm256_set1_epi32(bits));
 }
-I zero() { return _mm256_setzero_si256(); }
-I add(I a, I b) { return _mm256_add_epi32(a, b); }
-I add16(I a, I b) { return _mm256_add_epi16(a, b); }
-I madd(I a, I b) { return _mm256_madd_epi16(a, b); }
-F to_float(I a) { return _mm256_cvtepi32_ps(a); }
+I zero() { return I(_mm256_setzero_si256()); }
+I add(I a, I b) { return I(_mm256_add_epi32(raw(a), raw(b))); }
+I add16(I a, I b) { return I(_mm256_add_epi16(raw(a), raw(b))); }
+I madd(I a, I b) { return I(_mm256_madd_epi16(raw(a), raw(b))); }
+F to_float(I a) { return _mm256_cvtepi32_ps(raw(a)); }
 
 void store_rounded(std::int16_t* to, F a) {
-  const I rounded = _mm256_cvtps_epi32(a);
+  const __m256i rounded = _mm256_cvtps_epi32(a);
   _mm_storeu_si128(
       reinterpret_cast<__m128i*>(to),
       _mm_packs_epi32(_mm256_castsi256_si128(rounded), _mm256_extracti128_si256(rounded, 1)));
 }
 
 I byte_pair_sums(const std::uint8_t* from) {
-  return _mm256_maddubs_epi16(load_pairs(from), _mm256_set1_epi8(1));
+  return I(_mm256_maddubs_epi16(raw(load_pairs(from)), _mm256_set1_epi8(1)));
 }
 
 #include "kernels.inl"

@@ -11,7 +11,13 @@ namespace {
 
 constexpr int kLanes = 16;
 using F = __m512;
+// GCC copies a running sum at every step unless its type has int32 lanes.
+#ifdef __GNUC__
+using I = std::int32_t __attribute__((vector_size(64)));
+#else
 using I = __m512i;
+#endif
+__m512i raw(I a) { return __m512i(a); }
 
 F load(const float* from) { return _mm512_loadu_ps(from); }
 void store(float* to, F a) { _mm512_storeu_ps(to, a); }
@@ -30,10 +36,10 @@ int first_equal(F a, F b) {
 
 // Every second lane of a and then of b, from lane `first` on.
 F alternate(F a, F b, int first) {
-  const I even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
+  const __m512i even = _mm512_setr_epi32(0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30);
   return _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(first)), b);
 }
-F evens(F a, F b) { return alternate(a, b, 0); }
+F pair_sums(F a, F b) { return add(alternate(a, b, 0), alternate(a, b, 1)); }
 
 // Each round rotates the eight bits of an element's position by one; four swap row and column.
 inline void transpose(F* rows) {
@@ -49,17 +55,17 @@ inline void transpose(F* rows) {
   }
 }
 
-I load_pairs(const void* from) { return _mm512_loadu_si512(from); }
+I load_pairs(const void* from) { return I(_mm512_loadu_si512(from)); }
 I splat_pair(const std::int16_t* pair) {
   std::int32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
-  return _mm512_set1_epi32(bits);
+  return I(_mm512_set1_epi32(bits));
 }
-I zero() { return _mm512_setzero_si512(); }
-I add(I a, I b) { return _mm512_add_epi32(a, b); }
-I add16(I a, I b) { return _mm512_add_epi16(a, b); }
-I madd(I a, I b) { return _mm512_madd_epi16(a, b); }
-F to_float(I a) { return _mm512_cvtepi32_ps(a); }
+I zero() { return I(_mm512_setzero_si512()); }
+I add(I a, I b) { return I(_mm512_add_epi32(raw(a), raw(b))); }
+I add16(I a, I b) { return I(_mm512_add_epi16(raw(a), raw(b))); }
+I madd(I a, I b) { return I(_mm512_madd_epi16(raw(a), raw(b))); }
+F to_float(I a) { return _mm512_cvtepi32_ps(raw(a)); }
 
 void store_rounded(std::int16_t* to, F a) {
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
@@ -67,7 +73,7 @@ void store_rounded(std::int16_t* to, F a) {
 }
 
 I byte_pair_sums(const std::uint8_t* from) {
-  return _mm512_maddubs_epi16(load_pairs(from), _mm512_set1_epi8(1));
+  return I(_mm512_maddubs_epi16(raw(load_pairs(from)), _mm512_set1_epi8(1)));
 }
 
 #include "kernels.inl"

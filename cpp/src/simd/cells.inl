@@ -1,57 +1,87 @@
 // From the resampled grid to a unit vector; kernels.hpp states what each kernel computes.
 
-F tent(F a, F b, F c, F d) { return fma(add(b, c), splat(3), add(a, d)); }
-
-F tent_across(const float* at) { return tent(load(at), load(at + 1), load(at + 2), load(at + 3)); }
-
-void halve(const Grid& grid, float* scratch, float* cells) {
-  const std::ptrdiff_t side = grid.side;
+// `Size` is a constant for the default model, so that the loops unroll.
+template <class Size>
+void halve_sized(const Grid& grid, Size side, Size pitch, float* scratch, float* cells) {
   const std::ptrdiff_t half = side / 2;
-  const std::ptrdiff_t pitch = grid.pitch;
   const std::ptrdiff_t line = pitch + kMaxLanes;
+  constexpr float kTaps[kMaxLanes + 1] = {1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1};
+  const F rising = mul(load(kTaps), splat(1.0F / 64));
+  const F falling = mul(load(kTaps + 1), splat(1.0F / 64));
+  const auto across = [&](const float* at) {
+    return fma(load(at), rising, mul(load(at + 2), falling));
+  };
+  float* const lines = scratch + kMaxLanes / 2;
+
   for (int plane = 0; plane < grid.planes; ++plane) {
-    // All rows go down first, so that the stores have landed before the shifted loads need them.
-    for (std::ptrdiff_t row = 0; row < half; ++row) {
-      const float* b = grid.cells + (plane * pitch + 2 * row) * pitch;
-      const float* a = row == 0 ? b : b - pitch;
-      const float* d = row == half - 1 ? b + pitch : b + 2 * pitch;
-      float* out = scratch + row * line + kMaxLanes / 2;
-      for (std::ptrdiff_t x = 0; x < side; x += kLanes) {
-        store(out + x, tent(load(a + x), load(b + x), load(b + pitch + x), load(d + x)));
+    for (std::ptrdiff_t x = 0; x < side; x += 2 * std::ptrdiff_t{kLanes}) {
+      const float* in = grid.cells + plane * pitch * pitch + x;
+      // The upper half of each filter: the row above, and three times the first of its own two.
+      F upper[2] = {mul(load(in), splat(4)), mul(load(in + kLanes), splat(4))};
+      for (std::ptrdiff_t row = 0; row < half; ++row, in += 2 * pitch) {
+        const std::ptrdiff_t below = row + 1 < half ? 2 * pitch : pitch;
+        for (std::ptrdiff_t i = 0; i < 2; ++i) {
+          const F second = load(in + pitch + i * kLanes);
+          const F next = load(in + below + i * kLanes);
+          store(lines + row * line + x + i * kLanes, add(upper[i], fma(second, splat(3), next)));
+          upper[i] = fma(next, splat(3), second);
+        }
       }
-      out[-1] = out[0];
-      out[side] = out[side - 1];
+    }
+    // Each pass is finished first, so that its stores have landed before shifted loads need them.
+    for (float* row = lines; row < lines + half * line; row += line) {
+      row[-1] = row[0];
+      row[side] = row[side - 1];
     }
     for (std::ptrdiff_t row = 0; row < half; ++row, cells += half) {
-      const float* in = scratch + row * line + kMaxLanes / 2 - 1;
+      const float* in = lines + row * line - 1;
       for (std::ptrdiff_t x = 0; x < half; x += kLanes) {
-        const F kept = evens(tent_across(in + 2 * x), tent_across(in + 2 * x + kLanes));
-        store(cells + x, mul(kept, splat(1.0F / 64)));
+        store(cells + x, pair_sums(across(in + 2 * x), across(in + 2 * x + kLanes)));
       }
     }
   }
 }
 
-// `count` is a multiple of 2 * kMaxLanes: two sums at once hide the latency of adding.
-Contrast normalize(float* cells, const float* keep, const float* grey, float grey_share, int count,
-                   std::int16_t* fixed) {
-  F totals[2] = {splat(0), splat(0)};
-  for (int i = 0; i < count; i += 2 * kLanes) {
-    totals[0] = fma(load(cells + i), load(grey + i), totals[0]);
-    totals[1] = fma(load(cells + i + kLanes), load(grey + i + kLanes), totals[1]);
-  }
-  const float mean = sum(add(totals[0], totals[1])) * grey_share;
+struct UsualSide {
+  constexpr operator std::ptrdiff_t() const {
+    return kUsualSide;
+  } // NOLINT(google-explicit-constructor)
+};
 
-  F squares[2] = {splat(0), splat(0)};
-  for (int i = 0; i < count; i += 2 * kLanes) {
-    for (int half = 0; half < 2; ++half) {
-      const int at = i + half * kLanes;
-      const F centred = fma(load(cells + at), load(keep + at), mul(load(grey + at), splat(-mean)));
-      store(cells + at, centred);
-      squares[half] = fma(centred, centred, squares[half]);
+void halve(const Grid& grid, float* scratch, float* cells) {
+  if (grid.side == kUsualSide) {
+    halve_sized(grid, UsualSide{}, UsualSide{}, scratch, cells);
+  } else {
+    halve_sized<std::ptrdiff_t>(grid, grid.side, grid.pitch, scratch, cells);
+  }
+}
+
+// Adds up term(i) for each vector of `count` floats. Separate sums hide the latency of adding.
+template <class Term> float total_of(int count, Term term) {
+  constexpr int kSums = 4 * kLanes <= 2 * kMaxLanes ? 4 : 2;
+  F sums[kSums];
+  for (int part = 0; part < kSums; ++part) {
+    sums[part] = term(part * kLanes, splat(0));
+  }
+  for (int i = kSums * kLanes; i < count; i += kSums * kLanes) {
+    for (int part = 0; part < kSums; ++part) {
+      sums[part] = term(i + part * kLanes, sums[part]);
     }
   }
-  const float length2 = sum(add(squares[0], squares[1]));
+  return sum(kSums == 2 ? add(sums[0], sums[1])
+                        : add(add(sums[0], sums[1]), add(sums[kSums - 2], sums[kSums - 1])));
+}
+
+Contrast normalize(float* cells, const float* keep, const float* grey, float grey_share, int count,
+                   std::int16_t* fixed) {
+  const float mean = grey_share * total_of(count, [&](int i, F total) {
+                       return fma(load(cells + i), load(grey + i), total);
+                     });
+  const float length2 = total_of(count, [&](int i, F total) {
+    const F centred = fma(load(cells + i), load(keep + i), mul(load(grey + i), splat(-mean)));
+    store(cells + i, centred);
+    return fma(centred, centred, total);
+  });
   if (!(length2 < 1e37F)) {
     return Contrast::not_finite;
   }
@@ -59,12 +89,6 @@ Contrast normalize(float* cells, const float* keep, const float* grey, float gre
   if (length2 * grey_share <= 1e-10F * mean * mean || length2 < 1e-30F) {
     return Contrast::none;
   }
-
-  const F scale = splat(1 / sqrtf(length2));
-  for (int i = 0; i < count; i += kLanes) {
-    const F unit = mul(load(cells + i), scale);
-    store(cells + i, unit);
-    store_rounded(fixed + i, mul(unit, splat(kUnit)));
-  }
+  quantize(cells, count, kUnit / sqrtf(length2), fixed);
   return Contrast::some;
 }

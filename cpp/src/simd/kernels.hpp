@@ -49,6 +49,13 @@ struct ResampleScratch {
   std::uint8_t* rows; // 8 * kStripSamples * sizeof(double)
 };
 
+constexpr int kGroup = 4; // frames of a batch that are projected together
+
+// Where the next group's frames start.
+struct Ahead {
+  const void* frames[kGroup];
+};
+
 enum class Contrast : std::uint8_t { some, none, not_finite };
 
 // |z(u)|^2 along the cubic through four whitened residuals at u = -1.5, -0.5, 0.5 and 1.5.
@@ -71,21 +78,26 @@ struct Kernels {
   // `scratch` holds side / 2 * (pitch + kMaxLanes) floats. Writes up to kMaxLanes past the end.
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 
-  // cells <- unit length of keep * (cells - mean * grey), and the same in fixed point. `grey` marks
-  // the cells that the mean is taken over, and `grey_share` is one over their number.
+  // fixed <- keep * (cells - mean * grey) at unit length; `cells` is overwritten. `grey` marks the
+  // cells that the mean is taken over, and `grey_share` is one over their number. `count` is a
+  // multiple of 2 * kMaxLanes.
   Contrast (*normalize)(float* cells, const float* keep, const float* grey, float grey_share,
                         int count, std::int16_t* fixed);
 
-  // out = gain * (matrix x). `rows` is a multiple of `lanes`, and `columns` of kMaxLanes.
+  // out = gain * (matrix x). `rows` and `columns` are multiples of kMaxLanes.
   void (*project)(const std::int16_t* matrix, const float* gain, int rows, int columns,
                   const std::int16_t* x, float* out);
 
-  // fixed = round(kUnit * x)
-  void (*quantize)(const float* x, int count, std::int16_t* fixed);
+  // The same for kGroup vectors, one after another in `x` and in `out`.
+  void (*project_group)(const std::int16_t* matrix, const float* gain, int rows, int columns,
+                        const std::int16_t* x, float* out, const Ahead& ahead);
 
-  // z = gain * (factor y) - bias for a lower triangular factor, whose panels end at the diagonal.
-  // `affine` holds each panel's gains, then its biases. Returns |z|^2, or a partial sum as soon as
-  // one passes `limit`.
+  // fixed = round(scale * x)
+  void (*quantize)(const float* x, int count, float scale, std::int16_t* fixed);
+
+  // z = gain * (factor y) - bias for a lower triangular factor, in square tiles that manifolds.cpp
+  // lays out. `affine` holds each panel's gains, then its biases. Returns |z|^2, or a partial sum
+  // as soon as one passes `limit`.
   float (*whiten)(const std::int16_t* factor, const float* affine, int size, const std::int16_t* y,
                   float limit, float* z);
 

@@ -2,14 +2,25 @@
 // namespace, after it has defined:
 //
 //   kLanes, F (kLanes floats), I (kLanes int32, or twice as many int16)
-//   load, store, splat, add, sub, mul, fma, min, sum, smallest, first_equal, evens, transpose
+//   load, store, splat, add, sub, mul, fma, min, sum, smallest, first_equal, pair_sums, transpose
 //   load_pairs, splat_pair, zero, add, madd, to_float, store_rounded, byte_pair_sums, add16
+
+constexpr int kUsualSide = 32; // of the default model's grid
+
+// A hint, so the address need not be valid.
+void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t bytes) {
+#ifdef __GNUC__
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes),
+                     0, 2);
+#endif
+}
 
 #include "algebra.inl"
 #include "cells.inl"
 #include "resample.inl"
 
 constexpr Kernels kernels_named(const char* name) {
-  return {name,     kLanes, resample, halve,  normalize, project,
+  return {name,     kLanes, resample, halve,  normalize, project, project_group,
           quantize, whiten, score,    argmin, dot,       sextic};
 }

@@ -30,7 +30,7 @@ int first_equal(F a, F b) {
       vminvq_u32(vbslq_u32(vceqq_f32(a, b), vld1q_u32(kIndices), vdupq_n_u32(kLanes))));
 }
 
-F evens(F a, F b) { return vuzp1q_f32(a, b); }
+F pair_sums(F a, F b) { return vpaddq_f32(a, b); }
 
 inline void transpose(F* rows) {
   const float32x4x2_t even = vzipq_f32(rows[0], rows[2]);

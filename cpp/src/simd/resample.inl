@@ -124,11 +124,9 @@ void resample_samples(Source source, const Grid& grid, const ResampleScratch& sc
 }
 
 // The default model's own size: a cell is one quad wide and four rows high.
-void resample_by_four(const std::uint8_t* data, std::ptrdiff_t stride, const Grid& grid) {
-  const std::ptrdiff_t side = grid.side;
-  float* out = grid.cells;
-  for (int row = 0; row < side; ++row, data += 4 * stride, out += grid.pitch) {
-    for (std::ptrdiff_t x = 0; x < side; x += kLanes) {
+void resample_by_four(const std::uint8_t* data, std::ptrdiff_t stride, float* out) {
+  for (int row = 0; row < kUsualSide; ++row, data += 4 * stride, out += kUsualSide) {
+    for (std::ptrdiff_t x = 0; x < kUsualSide; x += kLanes) {
       store(out + x, mul(Quads::sums<4>(data + 4 * x, stride), splat(1.0F / 16)));
     }
   }
@@ -141,8 +139,9 @@ void resample(const Pixels& pixels, const Window& window, const Grid& grid,
   const bool quads = pixels.sample == Sample::u8 && pixels.channels == 1 && grid.planes == 1 &&
                      pixels.column_stride == 1 && width == pixels.width &&
                      grid.side % kLanes == 0 && pixels.width % (4 * grid.side) == 0;
-  if (quads && pixels.width == 4 * grid.side && pixels.height == pixels.width && height == width) {
-    resample_by_four(pixels.data, pixels.row_stride, grid);
+  if (quads && grid.side == kUsualSide && pixels.width == 4 * kUsualSide &&
+      pixels.height == pixels.width && height == width) {
+    resample_by_four(pixels.data, pixels.row_stride, grid.cells);
     return;
   }
   Source source = {pixels, window, 1, false,

@@ -53,7 +53,10 @@ int first_equal(F a, F b) {
   return i;
 }
 
-F evens(F a, F b) { return {{a.lane[0], a.lane[2], b.lane[0], b.lane[2]}}; }
+F pair_sums(F a, F b) {
+  return {
+      {a.lane[0] + a.lane[1], a.lane[2] + a.lane[3], b.lane[0] + b.lane[1], b.lane[2] + b.lane[3]}};
+}
 
 inline void transpose(F* rows) {
   const F before[kLanes] = {rows[0], rows[1], rows[2], rows[3]};

@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 
 from .._core import Result
-from ..evaluation import answer_naming_errors
+from ..frames import naming
 from ..model import load
 from ..text import printable
 from .inputs import typed_label
@@ -29,7 +29,8 @@ def predict(arguments: Namespace) -> int:
     failed = False
     for file in arguments.images if shown else tracked(arguments.images, "predicting"):
         try:
-            result = answer_naming_errors(model, file, file, label)
+            with naming(file):
+                result = model.predict(file, label)
         except (OSError, ValueError) as error:
             complain(error)
             failed = True

@@ -10,12 +10,12 @@ from pathlib import Path
 from ..evaluation import Evaluation
 from ..images import ImageLike
 from ..model import Model
-from ..modelfile import _MAGIC
+from ..modelfile import MAGIC
 from .terminal import say, watched
 
 
 def check_model_path(path: Path) -> None:
-    _check_path(path, "a model", (".epose",), _MAGIC)
+    _check_path(path, "a model", (".epose",), MAGIC)
 
 
 def check_report_path(path: Path | None, model: Path | None = None) -> None:

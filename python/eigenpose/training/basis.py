@@ -72,7 +72,6 @@ class BasisLearner:
         return np.asarray((images * view.mask).reshape(len(spectra), -1))
 
 
-
 def captured_share(vectors: Array, basis: Array) -> float:
     """How much of the change among an object's (photo, cell) vectors the eigenimages hold."""
     change = vectors - vectors.mean(0)

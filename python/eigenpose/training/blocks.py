@@ -41,7 +41,9 @@ def block_rows(view: View) -> Array:
             blocks.append(rows.reshape(_SIZE, -1))
     if not blocks:
         raise ValueError("mask leaves too little of the image for occlusion=True")
-    return np.asarray(np.concatenate(blocks) * np.sqrt(view.mask.sum()) / (width * _FAINT), np.float32)
+    return np.asarray(
+        np.concatenate(blocks) * np.sqrt(view.mask.sum()) / (width * _FAINT), np.float32
+    )
 
 
 def block_features(projections: Array) -> Array:

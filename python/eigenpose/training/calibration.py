@@ -17,12 +17,14 @@ from .view import View
 
 # Probes are made of the training photos, so they lack whatever is new in a real frame between
 # two views. These allow for that, the more so the less one view predicts the next.
-HEADROOM = 2.0  # on the limit
-SPARSE_HEADROOM = 2.0  # more, times roughness^4
-SPARSE_SIGMA = 0.08  # of the spacing, times roughness^2
+_HEADROOM = 1.0  # added to the limit, as a share of it, at the default false_reject
+_SPARSE_HEADROOM = 2.0  # more, times roughness^4
+_SPARSE_SIGMA = 0.08  # of the gap between views, times roughness^2; more past _WIDE_GAP
+_WIDE_GAP = 30.0  # degrees
 
-# The blocks' worth of an object that must be seen. Strangers reach about 3 by chance.
-EVIDENCE = 4.5
+# The blocks' worth of an object that must be seen; 97% of strangers show less. It is the same for
+# every object, because a large object's many blocks give a stranger more chances, not fewer.
+EVIDENCE = 5.1
 
 _FLIP = 15.0  # degrees; a larger error is another explanation, which sigma does not describe
 _UNCALIBRATED = floats(1, 1, 0)
@@ -31,7 +33,7 @@ _UNCALIBRATED = floats(1, 1, 0)
 # times this come out unknown, which bounds the error of those that are ok.
 CIRCLE_SLIP = 2.0
 _CIRCLE_HELD_OUT = 0.4  # a map's error between its views, over its error at a view left out
-DUMP=[]
+
 
 @dataclass(frozen=True)
 class Probes:
@@ -40,7 +42,7 @@ class Probes:
     vectors: Array  # (photo, draw, cell); draw 0 is not degraded
     angles: Array  # (photo,)
     roughness: float
-    spacing: float
+    unseen_error: float  # degrees
 
     @staticmethod
     def along(tracks: list[Track], points: Array, photos: Array, describe: Describe) -> Probes:
@@ -53,7 +55,12 @@ class Probes:
             angles[curve.photos] = curve.start + curve.stations[curve.station_of]
             probed[curve.photos] = curve.probed[curve.station_of]
         roughness = max(track.roughness(points) for track in tracks)
-        return Probes(unit(vectors[probed]), angles[probed], roughness, max(track.curve.spacing for track in tracks))
+        # The gap that a random angle falls into, on average.
+        gaps = np.concatenate([track.curve.gaps for track in tracks])
+        gap, period = float(gaps @ gaps / gaps.sum()), tracks[0].curve.period
+        roughness = min(max(roughness, 4 * gap / 360), 1)
+        unseen = _SPARSE_SIGMA * gap * roughness**2 * max(1, gap / _WIDE_GAP)
+        return Probes(unit(vectors[probed]), angles[probed], roughness, min(unseen, period / 4))
 
 
 @dataclass(frozen=True)
@@ -75,7 +82,9 @@ class Calibration:
 
 
 class Calibrator:
-    def __init__(self, shared: Sections, own: Sections, probes: Probes, false_reject: float) -> None:
+    def __init__(
+        self, shared: Sections, own: Sections, probes: Probes, false_reject: float
+    ) -> None:
         # The trial models search, whatever the method: the limit is for a frame at its true angle.
         head = shared["HEAD"].copy()
         head[0] = 0
@@ -86,16 +95,23 @@ class Calibrator:
 
     def whole(self, trial: Knots) -> Calibration:
         shared = {tag: array for tag, array in self._shared.items() if tag != "BLOK"}
-        matches = _answer(shared, self._own | trial.sections(), self._probes.vectors, _core.Search.shortlist)
-        headroom = HEADROOM + SPARSE_HEADROOM * self._probes.roughness**4
-        return self._with_sigma(headroom * float(np.quantile(matches["misfit"], 1 - self._false_reject)), matches)
+        matches = _answer(
+            shared, self._own | trial.sections(), self._probes.vectors, _core.Search.shortlist
+        )
+        # A caller who accepts more refusals is asking for less caution.
+        caution = min(1, FALSE_REJECT / self._false_reject)
+        headroom = 1 + caution * (_HEADROOM + _SPARSE_HEADROOM * self._probes.roughness**4)
+        return self._with_sigma(
+            headroom * float(np.quantile(matches["misfit"], 1 - self._false_reject)), matches
+        )
 
     def hidden(self, trial: Knots, parts: Knots, view: View) -> Calibration:
         vectors = self._probes.vectors
-        covered = blocks.hide_parts(vectors.reshape(-1, vectors.shape[2]), view).reshape(vectors.shape)
+        covered = blocks.hide_parts(vectors.reshape(-1, vectors.shape[2]), view).reshape(
+            vectors.shape
+        )
         own = self._own | trial.sections() | parts.sections(blocks.TAGS)
         matches = _answer(self._shared, own, covered, _core.Search.blocks)
-        DUMP.append((matches, _answer(self._shared, own, vectors, _core.Search.blocks)))
         return self._with_sigma(1 / EVIDENCE, matches)
 
     def _with_sigma(self, limit: float, matches: Array) -> Calibration:
@@ -103,9 +119,9 @@ class Calibrator:
         probes, period = self._probes, float(self._own["POSE"][0])
         errors = np.abs(wrapped(matches["angle"] - probes.angles[:, None], period))
         spread = np.maximum(matches["spread"] * np.sqrt(matches["surprise"]), 1e-6)
-        ratios, near = errors / spread, errors < _FLIP
+        ratios, near = errors / spread, (errors < _FLIP) & (matches["misfit"] < limit)
         scale = float(np.quantile(ratios[near] if near.any() else ratios, 0.95) / 2)
-        return Calibration(limit, scale, SPARSE_SIGMA * probes.spacing * probes.roughness**2 + 0.01, errors)
+        return Calibration(limit, scale, probes.unseen_error + 0.01, errors)
 
 
 def _answer(shared: Sections, own: Sections, vectors: Array, search: _core.Search) -> Array:

@@ -64,7 +64,9 @@ def learn_circle(
 
     whole = fit(np.ones(len(angles), bool))
     smallest = whole.smallest_p(epsilon)
-    sizes = [smallest] if smallest else np.unique(np.geomspace(1, len(whole.residuals), 12).astype(int))
+    sizes = (
+        [smallest] if smallest else np.unique(np.geomspace(1, len(whole.residuals), 12).astype(int))
+    )
     station = np.unique(np.round(angles % period, 6) % period, return_inverse=True)[1]
     errors = np.empty((len(sizes), *probes.shape[:2]))
     for fold in np.unique(station % _FOLDS):

@@ -6,6 +6,7 @@ A warp is linear and the same for every photo, so each is one sparse matrix that
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy import sparse
@@ -13,7 +14,8 @@ from scipy import sparse
 from .. import _core
 from .arrays import Array
 from .degradations import Degradation
-from .view import View
+from .region import still_scene
+from .view import WHOLE, View
 
 # A camera's own grey weighs red, green and blue unlike the core, and arrays come in either order.
 _GREYS = np.array([[0.25, 0.5, 0.25], [0.299, 0.587, 0.114], [0.114, 0.587, 0.299]], np.float32)
@@ -38,10 +40,16 @@ class Copier:
         `photos` is (photo, row, column, channel), from 0 to 1, as `photos.py` shrinks them.
         """
         sources = self._sources(photos)
+        # A crop means a fixed camera, before which the object may move while the scene stays.
+        scenery = self._sources(still_scene(photos)) if self._view.region != WHOLE else None
         result: Array | None = None
         for n, draw in enumerate(draws):
             # What moves into the frame is mostly backdrop, but may be more of what the edge shows.
-            moved = self._warp(draw, extend_edges=n % 8 == 7) @ sources[n % len(sources)]
+            warp, source = self._warp(draw, extend_edges=n % 8 == 7), n // 3 % len(sources)
+            moved = warp @ sources[source]
+            if scenery and n % 3:
+                still = self._warp(replace(draw, dx=0, dy=0, roll=0, scale=1), extend_edges=True)
+                moved += np.tile(still @ scenery[source] - warp @ scenery[source], len(photos))
             grids = self._finish(moved.reshape(self._side, self._side, len(photos), -1), draw)
             features = then(_core.vectorize(grids, self._view.mask, self._view.planes))
             if result is None:
@@ -77,10 +85,12 @@ class Copier:
         if draw.gamma != 1:
             # The parabola that is closest to the power, which costs a tenth as much.
             grids += np.float32(1.4 * np.log(draw.gamma)) * grids * (grids - 1)
+        if draw.pedestal:
+            ramp = (2 * np.arange(side, dtype=np.float32) + 1) / side - 1
+            grids += (draw.pedestal * (draw.ramp_x * ramp + draw.ramp_y * ramp[:, None]))[..., None]
         if draw.clip:
             np.minimum(grids, np.float32(1 - draw.clip), out=grids)
         return grids
-
 
 
 def backdrops(photos: Array) -> Array:
@@ -103,7 +113,11 @@ def _warp_matrix(draw: Degradation, view: View, extend_edges: bool) -> sparse.cs
     def taps(position: Array) -> tuple[Array, Array, Array]:
         pixel = np.floor(position) + np.array([0, 1])[:, None, None]
         inside = np.clip(pixel, 0, source - 1)
-        return inside.astype(np.int32), 1 - np.abs(pixel - position), extend_edges | (pixel == inside)
+        return (
+            inside.astype(np.int32),
+            1 - np.abs(pixel - position),
+            extend_edges | (pixel == inside),
+        )
 
     (across, x_weight, x_inside), (down, y_weight, y_inside) = taps(from_x), taps(from_y)
     columns = np.where(y_inside[:, None] & x_inside, down[:, None] * source + across, source**2)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class Curve:
 
     start: float
     length: float
+    period: float
     closed: bool
     knots: int
     photos: Array  # which of the object's photos lie on it
@@ -50,6 +51,14 @@ class Curve:
     def probed(self) -> Array:
         """The stations that calibration holds out: all, unless many lie between two knots."""
         return np.arange(len(self.stations)) % (1 if self.spacing > self.step / 2 else 5) == 0
+
+    def without(self, photos: Array) -> Curve:
+        """The same stretch, with some of the object's photos left out."""
+        kept = ~np.isin(self.photos, photos)
+        stations, station_of = np.unique(self.station_of[kept], return_inverse=True)
+        return replace(
+            self, photos=self.photos[kept], stations=self.stations[stations], station_of=station_of
+        )
 
     def apart(self, places: Array, others: Array) -> Array:
         """The distance from each of `places` to each of `others`."""
@@ -105,8 +114,12 @@ def _curve(
         first = along[i] if moved_on else first
     stations = np.bincount(station_of, along) / np.bincount(station_of)
     length = period if closed else float(along[-1])
-    wanted = max(_FEWEST_KNOTS, math.ceil(length / 360 * _KNOTS), 2 * len(stations)) + 3 * (not closed)
-    return Curve(start, length, closed, min(wanted, most_knots), photos, stations, station_of)
+    wanted = max(_FEWEST_KNOTS, math.ceil(length / 360 * _KNOTS), 2 * len(stations)) + 3 * (
+        not closed
+    )
+    return Curve(
+        start, length, period, closed, min(wanted, most_knots), photos, stations, station_of
+    )
 
 
 def lowest_angle(angles: Array, curves: list[Curve], period: float) -> float:

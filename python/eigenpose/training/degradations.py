@@ -5,10 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
+from numbers import Real
 
 import numpy as np
 
 from .arrays import Array
+
+
+def _as_floats(options: Augment | Degradation) -> None:
+    for field in fields(options):
+        value = getattr(options, field.name)
+        if not isinstance(value, Real):
+            raise TypeError(f"augment's {field.name} must be a number, not {value!r}")
+        object.__setattr__(options, field.name, float(value))
 
 
 @dataclass(frozen=True)
@@ -23,12 +32,16 @@ class Degradation:
     blur_y: float = 0.0
     ramp_x: float = 0.0  # the gain in brightness from the centre to the right edge
     ramp_y: float = 0.0
+    pedestal: float = (
+        0.0  # light under the darkest pixel that the ramps scale, as a share of the range
+    )
     gamma: float = 1.0
     clip: float = 0.0  # the share of the range of brightness that saturates
     warmth: float = 0.0  # the gain of red over blue
     tint: float = 0.0  # the gain of green over both
 
     def __post_init__(self) -> None:
+        _as_floats(self)
         if not all(map(math.isfinite, astuple(self))):
             raise ValueError(f"{self} holds a number that is not finite")
         if self.scale <= 0 or self.gamma <= 0 or not 0 <= self.clip < 1:
@@ -54,11 +67,11 @@ class Augment:
     light: float = 0.2  # gradient across the frame; gamma, saturation and colour cast go with it
 
     def __post_init__(self) -> None:
+        _as_floats(self)
         for field in fields(self):
             value, most = getattr(self, field.name), 180 if field.name == "roll" else 0.5
             if not 0 <= value <= most:
                 raise ValueError(f"augment's {field.name} must be from 0 to {most}, not {value}")
-            object.__setattr__(self, field.name, float(value))
 
     def draws(self, count: int, start: int = 0) -> list[Degradation]:
         """Terms of one endless, evenly spread sequence, whose first term changes nothing."""
@@ -79,6 +92,7 @@ class Augment:
             blur_y=blur * (u[5] < 0),
             ramp_x=light * u[6],
             ramp_y=light * u[7],
+            pedestal=0.4 * max(0.0, u[12]),
             gamma=math.exp(0.5 * light * u[8] ** 3),
             clip=0.5 * light * max(0.0, u[9] - 0.5) / 0.5,
             warmth=0.5 * light * u[10],
@@ -87,7 +101,7 @@ class Augment:
 
 
 # Multiples of square roots of primes fill a cube evenly, with no seed to choose.
-_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37])
+_STRIDES = np.sqrt([2, 3, 5, 7, 11, 13, 17, 19, 23, 29, 31, 37, 41])
 
 # The covariance paper's 25: shifts of 3 to 15 pixels in 32, rolls, and motion blur.
 PAPER = (

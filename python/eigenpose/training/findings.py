@@ -42,7 +42,11 @@ def with_look_alikes(
             }
             for other in np.flatnonzero(counts >= _CONFUSED * len(vectors))
         ]
-        noted.append(sections | {"NOTE": json_section(notes[index] | {"alike": alike})} if alike else sections)
+        noted.append(
+            sections | {"NOTE": json_section(notes[index] | {"alike": alike})}
+            if alike
+            else sections
+        )
     unchanged = all(a is b for a, b in zip(noted, new, strict=True))
     return model if unchanged else Model(encode([shared, *old, *noted]))
 

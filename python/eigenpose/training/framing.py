@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .. import _core
-from ..frames import readable
+from ..frames import naming, readable
 from ..images import ImageLike
 from .arrays import Array
 from .options import Options
@@ -74,7 +74,8 @@ def _matches(aspect: float, limits: tuple[float, float]) -> bool:
 def _left_out(mask: ImageLike | None) -> Array:
     if mask is None:
         return np.zeros((4, 4), np.uint8)
-    pixels = readable(mask, bgr=False)
+    with naming("mask"):
+        pixels = readable(mask, bgr=False)
     if pixels.ndim not in (2, 3) or min(pixels.shape[:2]) < 4:
         raise ValueError(f"mask must be an image like the photos, but has the shape {pixels.shape}")
     return np.asarray(~np.atleast_3d(pixels)[..., :3].any(2), np.uint8)

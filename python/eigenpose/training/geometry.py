@@ -6,6 +6,7 @@ import numpy as np
 
 from .arrays import Array
 from .curves import Curve, count_distinct, trace
+from .degradations import Degradation
 from .manifold import NOISE, Knots, constrain, miss_covariances, view_gaussians
 from .smoother import Smoother
 from .track import Track
@@ -13,6 +14,14 @@ from .track import Track
 _MOST_FOLDS = 60
 _PLACES = 23
 _ALIKE = 9.0  # the squared distance within which no frame could tell two views apart
+_NOISIEST = 300.0  # the largest that is put down to sensor noise
+
+# One degree of roll, and small shifts, each way.
+NUDGES = tuple(
+    draw
+    for s in (1, -1)
+    for draw in (Degradation(roll=s), Degradation(dx=s / 100), Degradation(dy=s / 100))
+)
 
 
 def find_period(track: Track, copies: Array, judged: Array, angles: Array) -> float:
@@ -23,32 +32,43 @@ def find_period(track: Track, copies: Array, judged: Array, angles: Array) -> fl
     standing off the centre of the turntable does not.
     """
     smoother, curve = track.smoother, track.curve
-    places, knots = _sample_knots(track, copies)
-    whitening, own = knots.whitening(), copies[curve.photos, 0]
-    here = smoother.at(places, own)
+    # A prime number of places does not keep step with any symmetry.
+    places = (np.arange(_PLACES) + 0.5) / _PLACES * curve.length
+    own = copies[curve.photos]
+    knots = view_gaussians(smoother, own, "pi", places)
+    spread = knots.covariances + miss_covariances(smoother, own[:, :32], places)[0]
+    whitening = Knots(knots.means, constrain(spread, "pi", NOISE)).whitening()
+    points = own[:, 0]
+
+    def offsets(turn: float, lag: float = 0) -> Array:
+        change = smoother.at(places + lag + turn, points) - smoother.at(places + lag, points)
+        seen = curve.closed | (places + turn + curve.spacing <= curve.length)
+        return np.asarray(np.einsum("kij,kj->ki", whitening[seen], change[seen]))
 
     def apart(turn: float) -> float:
-        seen = curve.closed | (places + turn <= curve.length)
-        # Less than half a repeat is no evidence that it repeats.
-        if not seen.any() or (not curve.closed and curve.length < 1.5 * turn):
-            return np.inf
-        offsets = smoother.at(places[seen] + turn, own) - here[seen]
-        whitened = np.einsum("kij,kj->ki", whitening[seen], offsets)
-        return float(np.quantile(np.sum(whitened**2, axis=1), 0.9))
+        return float(np.quantile(np.sum(offsets(turn) ** 2, axis=1), 0.9))
+
+    def only_noise(turn: float) -> bool:
+        """A mark shows in one view and the next, and sensor noise does not."""
+        here = offsets(turn)
+        return bool(abs(np.sum(here * offsets(turn, curve.spacing))) < 0.15 * np.sum(here**2))
 
     for folds in range(_MOST_FOLDS, 1, -1):
         period = 360 / folds
-        if DEBUG and folds in (2,3,4,6,12): print(folds, round(apart(period),1), round(apart(period/2),1),end=' | ')
+        # Less than half a repeat is no evidence that it repeats.
+        short = not curve.closed and curve.length < 1.5 * period + 2 * curve.spacing
+        if short or count_distinct(angles, period) < 3:
+            continue
+        distance = apart(period)
         if (
-            count_distinct(angles, period) >= 3
-            and apart(period) < _ALIKE
+            (distance < _ALIKE or (distance < _NOISIEST and only_noise(period)))
             # An object that looks the same from everywhere has no period.
-            and apart(period / 2) > 2 * _ALIKE
+            and apart(period / 2) > 3 * max(distance, _ALIKE)
             and _predicts_better(trace(angles, period), judged, smoother.error)
         ):
             return period
     return 360.0
-DEBUG=0
+
 
 def _predicts_better(curves: list[Curve], judged: Array, error: float) -> bool:
     """Whether photos that fold onto one place agree, and the rest lie on one smooth curve.
@@ -65,27 +85,15 @@ def _predicts_better(curves: list[Curve], judged: Array, error: float) -> bool:
     return bool(misses.mean() < 1.2 * error)
 
 
-def turns_in_plane(track: Track, copies: Array, rolls: Array) -> bool:
-    """Whether rolling a photo moves the estimated angle by about as much, so that roll is signal."""
-    if not rolls.any():
-        return False
-    places, knots = _sample_knots(track, copies)
-    direction = track.tangents(copies.mean(1), places)
-    between = track.smoother.at(places, copies[track.curve.photos])
-    weights = np.linalg.solve(knots.covariances, direction[..., None])
-    speed2 = np.einsum("ki,ki->k", weights[..., 0], direction)
-    errors = (between @ weights)[..., 0] / np.maximum(speed2, 1e-12)[:, None]
-    centred = rolls - rolls.mean()
-    slopes = errors @ centred / (centred @ centred)
-    if DEBUG: print('slope',np.median(slopes))
-    return bool(0.5 < abs(np.median(slopes)) < 1.5)
+def turns_in_plane(track: Track, nudged: Array) -> bool:
+    """Whether turning the object changes its photo as a roll does, about any centre.
 
-
-def _sample_knots(track: Track, copies: Array) -> tuple[Array, Knots]:
-    """Places spread along a track, and its Gaussians there."""
-    smoother, own = track.smoother, copies[track.curve.photos]
-    # A prime number of places does not keep step with any symmetry.
-    places = (np.arange(_PLACES) + 0.5) / _PLACES * track.curve.length
-    knots = view_gaussians(smoother, own, "pi", places)
-    spread = knots.covariances + miss_covariances(smoother, own[:, :32], places)[0]
-    return places, Knots(knots.means, constrain(spread, "pi", NOISE))
+    `nudged` is (photo, NUDGES, component).
+    """
+    curve = track.curve
+    turning = track.tangents(nudged.mean(1), curve.stations)
+    slopes = track.smoother.at(curve.stations, (nudged[:, :3] - nudged[:, 3:])[curve.photos] / 2)
+    weights = (turning[:, None] @ np.linalg.pinv(slopes))[:, 0]
+    left = turning - np.einsum("sn,sni->si", weights, slopes)
+    unexplained = np.sum(left**2, axis=1) / (np.sum(turning**2, axis=1) + 1e-18)
+    return bool(np.median(unexplained) < 0.15 and 0.6 < abs(np.median(weights[:, 0])) < 1.5)

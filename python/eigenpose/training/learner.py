@@ -16,9 +16,16 @@ from .calibration import CIRCLE_SLIP, Calibrator, Probes
 from .circle import learn_circle
 from .copies import Copier
 from .curves import MIN_ANGLES, count_distinct, lowest_angle, trace
-from .degradations import Augment, Degradation, Variation, checking_draws, learning_draws, without_roll
+from .degradations import (
+    Augment,
+    Degradation,
+    Variation,
+    checking_draws,
+    learning_draws,
+    without_roll,
+)
 from .findings import hue_of
-from .geometry import find_period, turns_in_plane
+from .geometry import NUDGES, find_period, turns_in_plane
 from .manifold import Knots, fit_knots
 from .mislabels import find_mislabels
 from .photos import Series
@@ -75,9 +82,11 @@ class Learner:
             "photos": len(series.angles),
             "in_plane": in_plane,
             "hue": hue_of(photos),
-            "captured": captured_share(self._copier.vectors(photos, [Degradation()])[:, 0], self._setting.basis),
+            "captured": captured_share(
+                self._copier.vectors(photos, [Degradation()])[:, 0], self._setting.basis
+            ),
             "mislabelled": [
-                {"photo": series.names[i], "angle": series.angles[i], "fits": round(fits, 1)}
+                {"photo": series.names[i], "angle": series.angles[i], "fits": fits}
                 for i, fits in sorted(wrong.items())
             ],
         }
@@ -86,21 +95,22 @@ class Learner:
     def _understand(
         self, photos: Array, angles: Array, copies: Array, period: float | None
     ) -> tuple[Subject, bool]:
-        """Find the period, and whether roll is the signal."""
-        variation, judged = self._options.variation, _judged(copies)
-        tracks = _tracks(angles, period or 360, judged)
+        """Find whether roll is the signal, and then the period."""
+        setting, variation = self._setting, self._options.variation
+        tracks = _tracks(angles, period or 360, _judged(copies))
+        in_plane = turns_in_plane(tracks[0], self._describer(NUDGES, setting.basis)(photos))
+        if in_plane and without_roll(variation) != variation:
+            variation = without_roll(variation)
+            copies = self._in_eigenspace(variation, len(photos))(photos)
+            tracks = _tracks(angles, period or 360, _judged(copies))
         if period is None:
-            period = find_period(tracks[0], copies, judged, angles)
-            tracks = tracks if period == 360 else _tracks(angles, period, judged)
-        rolls = np.array([draw.roll for draw in learning_draws(variation, copies.shape[1])])
-        in_plane = turns_in_plane(tracks[0], copies, rolls)
-        steady = without_roll(variation) if in_plane else variation
-        scattered = isinstance(steady, Augment) and not self._circle and any(track.smoother.scattered for track in tracks)
-        if scattered and isinstance(steady, Augment):
-            setting = self._setting
-            photos = aligned(photos, tracks, steady, self._copier, setting.basis, setting.view.aspect)
-        if scattered or steady != variation:
-            variation = steady
+            period = find_period(tracks[0], copies, _judged(copies), angles)
+            tracks = tracks if period == 360 else _tracks(angles, period, _judged(copies))
+        scattered = any(track.smoother.scattered for track in tracks)
+        if scattered and isinstance(variation, Augment) and not self._circle:
+            photos = aligned(
+                photos, tracks, variation, self._copier, setting.basis, setting.view.aspect
+            )
             copies = self._in_eigenspace(variation, len(photos))(photos)
             tracks = _tracks(angles, period, _judged(copies))
         if self._method == "pi":
@@ -123,7 +133,9 @@ class Learner:
         calibration = calibrator.whole(trial)
         notes: dict[str, object] = {}
         if self._circle:
-            fitted_to = learning_draws(variation if self._options.augment_circle else (), _CIRCLE_COPIES)
+            fitted_to = learning_draws(
+                variation if self._options.augment_circle else (), _CIRCLE_COPIES
+            )
             circle, errors = learn_circle(
                 self._copier.vectors(photos, fitted_to),
                 self._copier.vectors(photos, draws),
@@ -133,7 +145,11 @@ class Learner:
             )
             calibration = calibration.with_circle(errors)
             sections["CIRC"] = circle.rows.astype(np.float32)
-            notes["circle"] = {"p": circle.p, "residual": circle.residual, "energy_ratio": circle.energy_ratio}
+            notes["circle"] = {
+                "p": circle.p,
+                "residual": circle.residual,
+                "energy_ratio": circle.energy_ratio,
+            }
         sections |= knots.sections() | {"LIMS": calibration.section()}
 
         if self._options.occlusion:
@@ -143,11 +159,15 @@ class Learner:
             def describe_blocks(some: Array) -> Array:
                 return blocks.block_features(project(some))
 
-            parts, trial_parts = fit_knots(tracks, describe_blocks(photos), describe_blocks, "pi", blocks.NOISE)
+            parts, trial_parts = fit_knots(
+                tracks, describe_blocks(photos), describe_blocks, "pi", blocks.NOISE
+            )
             hidden = calibrator.hidden(trial, trial_parts, self._setting.view)
             sections |= parts.sections(blocks.TAGS) | {"HLIM": hidden.section()}
-        errors = calibration.errors
-        return sections, notes | {"error": float(errors[:, 0].mean()), "error_degraded": float(errors.mean())}
+        clean, degraded = calibration.errors[:, 0].mean(), calibration.errors.mean()
+        notes["error"] = max(float(clean), 0.8 * probes.unseen_error)
+        notes["error_degraded"] = max(float(degraded), 0.8 * probes.unseen_error)
+        return sections, notes
 
     def _in_eigenspace(self, variation: Variation, photos: int) -> Describe:
         count = int(np.clip(_MOST_COPIES // photos, 48, COPIES))
@@ -173,5 +193,7 @@ def _judged(copies: Array) -> Array:
 
 def _allowing_slip(knots: Knots, subject: Subject) -> Knots:
     means = subject.copies.mean(1)
-    slip = CIRCLE_SLIP * np.concatenate([track.tangents(means, track.curve.knot_places) for track in subject.tracks])
+    slip = CIRCLE_SLIP * np.concatenate(
+        [track.tangents(means, track.curve.knot_places) for track in subject.tracks]
+    )
     return replace(knots, covariances=knots.covariances + slip[:, :, None] * slip[:, None, :])

@@ -13,6 +13,7 @@ from .smoother import Smoother
 from .track import Describe, Track
 
 NOISE = 5e-4  # the standard deviation that sensor noise adds to a component of a unit vector
+_PE_VARIANCE = 1e-3  # PE has the identity, scaled alike for all objects to a usual variance
 
 # How the spline's misses at the photos become a covariance at a knot.
 _MISS = 0.5  # their weight beside the copies' covariance
@@ -51,7 +52,7 @@ def view_gaussians(smoother: Smoother, copies: Array, method: str, places: Array
     """The paper's Gaussians at some places, from (photo, ..., draw, size) copies.
 
     PI takes the covariance of the interpolated copies, and CI interpolates the views' covariances.
-    CC averages those. PE's identity is scaled to their mean variance.
+    CC averages those, and `constrain` replaces them for PE.
     """
     between = smoother.at(places, copies)
     if method == "pi":
@@ -80,16 +81,17 @@ def miss_covariances(smoother: Smoother, copies: Array, places: Array) -> tuple[
     """
     curve = smoother.curve
     moments = smoother.station_means(second_moments(smoother.misses(copies)))
-    moments = moments + _DIAGONAL * moments.mean(0)*np.eye(moments.shape[-1],dtype=np.float32)
+    moments = moments + _DIAGONAL * moments.mean(0) * np.eye(moments.shape[-1], dtype=np.float32)
     apart = curve.apart(places, curve.stations)
     narrowest = _STIFF_WINDOW if smoother.stiffness > 1 else _NARROWEST_WINDOW
-    width = max(_WINDOW * curve.spacing, narrowest * curve.length / 360)
+    width = max(_WINDOW * curve.spacing, narrowest * curve.period / 360)
     window = np.exp(-0.5 * (apart / width) ** 2)
     window += _POOLED * window.sum(1, keepdims=True) / len(curve.stations) + 1e-12
     reach = apart.min(1, keepdims=True) + 0.2 * curve.spacing
-    held = curve.probed & (apart <= (np.maximum(reach, curve.step) if curve.probed.all() else np.inf))
+    held = curve.probed & (
+        apart <= (np.maximum(reach, curve.step) if curve.probed.all() else np.inf)
+    )
     wanted, had = smoother.variance(places), smoother.variance(curve.stations)
-
 
     def average(weights: Array) -> Array:
         return mix(weights * (_MISS * wanted / (weights @ had))[:, None], moments)
@@ -118,8 +120,8 @@ def fit_knots(
 def constrain(matrices: Array, method: str, noise: float) -> Array:
     """Give covariances the method's form, and the ridge that makes them positive definite."""
     identity = np.eye(matrices.shape[-1])
-    if method in ("cc", "pe"):
-        matrices = np.broadcast_to(matrices.mean(0), matrices.shape)
     if method == "pe":
-        matrices = np.einsum("...ii", matrices)[..., None, None] / len(identity) * identity
+        return np.broadcast_to(_PE_VARIANCE * identity, matrices.shape)
+    if method == "cc":
+        matrices = np.broadcast_to(matrices.mean(0), matrices.shape)
     return np.asarray(matrices + noise**2 * identity)

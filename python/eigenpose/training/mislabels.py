@@ -5,44 +5,53 @@ from __future__ import annotations
 import numpy as np
 
 from .arrays import Array, wrapped
-from .curves import trace
+from .curves import Curve, trace
 from .smoother import Smoother
 
-_FEWEST = 12  # with fewer photos, none can vouch for another
+_FEWEST = 12  # with fewer photos on a curve, none can vouch for another
 _SUSPECT = 2.0  # times the median miss
+_NOTICEABLE = 3.0  # standard deviations of the degradations
 
 
-def find_mislabels(angles: Array, points: Array, period: float) -> dict[int, float]:
-    """Map each photo that clearly belongs elsewhere on the curve to the angle where it fits."""
-    if len(angles) < _FEWEST:
-        return {}
-    misses = np.zeros(len(angles))
+def find_mislabels(angles: Array, points: Array, period: float) -> dict[int, float | None]:
+    """Map each photo that clearly is not what its label says to the angle where it fits, if any."""
+    found: dict[int, float | None] = {}
     for curve in trace(angles, period):
+        if len(curve.stations) < _FEWEST:
+            continue
         own = points[curve.photos]
-        misses[curve.photos] = np.linalg.norm(Smoother(curve, own).misses(own), axis=1)
-    worst = np.argsort(-misses, kind="stable")[: len(angles) // 6]
-    suspects = worst[misses[worst] > _SUSPECT * np.median(misses)]
+        misses = np.linalg.norm(Smoother(curve, own).misses(own), axis=1)
+        worst = np.argsort(-misses, kind="stable")[: len(own) // 6]
+        suspects = curve.photos[worst[misses[worst] > _SUSPECT * np.median(misses)]]
+        # A wrong photo makes its neighbours suspects too. The second round has them back.
+        first = _misplaced(curve, suspects, angles, points)
+        found |= _misplaced(curve, np.array(list(first), int), angles, points)
+    return found
+
+
+def _misplaced(
+    curve: Curve, suspects: Array, angles: Array, points: Array
+) -> dict[int, float | None]:
     if not suspects.size:
         return {}
+    rest = curve.without(suspects)
+    smoother = Smoother(rest, points[rest.photos])
+    places = np.linspace(0, curve.length, 361)
+    path = smoother.at(places, points[rest.photos])
+    # How far the object moves between a photo's neighbours, at the fastest.
+    stride = max(1, round(2 * curve.spacing / places[1]))
+    fastest = np.linalg.norm(path[stride:] - path[:-stride], axis=1).max()
 
-    trusted = np.setdiff1d(np.arange(len(angles)), suspects)
-    along, path, usual, spacing = [], [], [], 0.0
-    for curve in trace(angles[trusted], period):
-        own = points[trusted[curve.photos]]
-        smoother = Smoother(curve, own)
-        places = np.linspace(0, curve.length, 361)
-        along.append(curve.start + places)
-        path.append(smoother.at(places, own))
-        usual.append(smoother.error)
-        spacing = max(spacing, float(np.median(curve.gaps)))
-    places, track = np.concatenate(along), np.concatenate(path)
-
-    found = {}
+    found: dict[int, float | None] = {}
     for photo in suspects.tolist():
-        distances = np.linalg.norm(track - points[photo], axis=1)
-        offsets = np.abs(wrapped(places - angles[photo], period))
-        near = offsets <= max(0.5 * spacing, 4.0)
+        distances = np.linalg.norm(path - points[photo], axis=1)
+        offsets = np.abs(wrapped(curve.start + places - angles[photo], curve.period))
+        at_label = distances[offsets <= max(0.5 * curve.spacing, 4.0)].min()
         best = int(distances.argmin())
-        if near.any() and distances[best] < min(0.5 * distances[near].min(), 2.5 * max(usual)):
-            found[photo] = float(places[best] % period)
+        if at_label < max(_NOTICEABLE, 2.5 * smoother.error):
+            continue
+        if distances[best] < min(0.4 * at_label, 3 * smoother.error + 0.2 * at_label):
+            found[photo] = round(float(curve.start + places[best]) % curve.period, 1)
+        elif at_label > max(1.5 * fastest, 6 * smoother.error):
+            found[photo] = None
     return found

@@ -48,7 +48,9 @@ def fill_gaps(smoother: Smoother, photos: Array) -> tuple[Curve, Array] | None:
 def _morph(before: Array, after: Array, flow: Array, t: float) -> Array:
     first, second = np.moveaxis(before, 2, 0), np.moveaxis(after, 2, 0)
     along = flow[:, None]
-    return np.moveaxis((1 - t) * _moved(first, -t * along) + t * _moved(second, (1 - t) * along), 0, 2)
+    return np.moveaxis(
+        (1 - t) * _moved(first, -t * along) + t * _moved(second, (1 - t) * along), 0, 2
+    )
 
 
 def _moved(images: Array, flow: Array) -> Array:
@@ -59,7 +61,9 @@ def _moved(images: Array, flow: Array) -> Array:
 
 
 def _blurred(images: Array, width: float) -> Array:
-    return np.asarray(ndimage.gaussian_filter(images, width, mode="nearest", truncate=3, axes=(-2, -1)))
+    return np.asarray(
+        ndimage.gaussian_filter(images, width, mode="nearest", truncate=3, axes=(-2, -1))
+    )
 
 
 def _flow(before: Array, after: Array) -> Array:
@@ -68,14 +72,23 @@ def _flow(before: Array, after: Array) -> Array:
     flow = np.zeros((2, len(before), 1, 1), np.float32)
     for factor in _LEVELS:
         size = side // factor
-        a, b = (_blurred(x, 0.7 * factor)[:, factor // 2 :: factor, factor // 2 :: factor][:, :size, :size] for x in (before, after))
+        a, b = (
+            _blurred(x, 0.7 * factor)[:, factor // 2 :: factor, factor // 2 :: factor][
+                :, :size, :size
+            ]
+            for x in (before, after)
+        )
         zoom = size / flow.shape[2]
-        flow = zoom * ndimage.zoom(flow, (1, 1, zoom, zoom), order=1, mode="nearest", grid_mode=True)
+        flow = zoom * ndimage.zoom(
+            flow, (1, 1, zoom, zoom), order=1, mode="nearest", grid_mode=True
+        )
         for _ in range(6):
             p, q = _moved(a, -flow / 2), _moved(b, flow / 2)
             gy, gx = np.gradient((p + q) / 2, axis=(1, 2))
             change = gy * flow[0] + gx * flow[1] - (q - p)
-            yy, xy, xx, ty, tx = _blurred(np.stack([gy * gy, gx * gy, gx * gx, gy * change, gx * change]), _WINDOW)
+            yy, xy, xx, ty, tx = _blurred(
+                np.stack([gy * gy, gx * gy, gx * gx, gy * change, gx * change]), _WINDOW
+            )
             around = _DAMPING * _blurred(flow, 2 * _WINDOW)
             yy, xx, ty, tx = yy + _DAMPING, xx + _DAMPING, ty + around[0], tx + around[1]
             flow = np.stack([xx * ty - xy * tx, yy * tx - xy * ty]) / (yy * xx - xy * xy)

@@ -40,7 +40,9 @@ class Options:
     @staticmethod
     def from_json(stored: dict[str, Any]) -> Options:
         kept = stored["variation"]
-        variation = Augment(**kept) if isinstance(kept, dict) else tuple(Degradation(**d) for d in kept)
+        variation = (
+            Augment(**kept) if isinstance(kept, dict) else tuple(Degradation(**d) for d in kept)
+        )
         return Options(**stored | {"variation": variation})
 
 

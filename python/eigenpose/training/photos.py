@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy import ndimage
 
 from .. import _core
-from ..frames import readable
+from ..frames import name_of, naming, readable
 from ..images import ImageLike
 from ..labelled import labelled
 from ..limits import MAX_OBJECTS, MAX_VIEWS
@@ -57,7 +56,9 @@ def group(
             )
         own.sort(key=degrees.tolist().__getitem__)
         series.append(
-            Series(label, [images[i] for i in own], [_name(images[i], i) for i in own], degrees[own])
+            Series(
+                label, [images[i] for i in own], [name_of(images[i], i) for i in own], degrees[own]
+            )
         )
     return series
 
@@ -79,16 +80,13 @@ def shrink(
     sources = np.ravel_multi_index(tuple(nearest), used.shape)
     photos, aspects = [], []
     for image, name in zip(series.images, series.names, strict=True):
-        try:
+        with naming(name):
             pixels = readable(image, bgr=color == "bgr")
             planes = _core.resample(pixels, len(used), 3, region, color == "bgr")
             if color and (pixels.ndim == 2 or pixels.shape[2] < 3):
                 raise ValueError(f"it is grey, but color={color!r} needs colour photos")
             planes = planes.reshape(3, -1).take(sources, axis=1)
             photos.append(_normalized(planes, colour=bool(color or planes[1:].any())))
-        except (TypeError, ValueError) as error:
-            message = str(error) if name in str(error) else f"{name}: {error}"
-            raise (TypeError if isinstance(error, TypeError) else ValueError)(message) from None
         aspects.append(pixels.shape[1] / pixels.shape[0])
         advance(1)
     return Shrunk(np.stack(np.broadcast_arrays(*photos)), np.array(aspects))
@@ -101,7 +99,3 @@ def _normalized(planes: Array, *, colour: bool) -> Array:
         raise ValueError("it is blank, so nothing can be learned from it; leave it out")
     photo = planes.transpose(1, 2, 0) @ _TO_RGB if colour else planes[0, ..., None]
     return np.asarray((photo - photo.min()) / np.ptp(photo))
-
-
-def _name(image: ImageLike, row: int) -> str:
-    return os.fspath(image) if isinstance(image, str | os.PathLike) else f"images[{row}]"

@@ -25,7 +25,7 @@ from .setting import Setting
 
 Periods: TypeAlias = float | Mapping[Label, float] | None
 
-_BASIS_PHOTOS, _BASIS_COPIES = 48, 24  # of each object
+_BASIS_PHOTOS = 48  # of each object
 _FITS_BASIS = 0.6  # of the share of change that the eigenimages capture for the other objects
 
 
@@ -85,10 +85,15 @@ def train(
         view, photos = frame_objects(objects, options, mask, bar.update)
         copier = Copier(view)
         basis = BasisLearner(view, options.components)
+        copies = int(np.clip(192 // len(photos), 24, 96))
         for own in photos:
             # Averaging neighbours keeps what changes with the angle, and drops what is one specimen's.
-            some = np.stack([run.mean(0) for run in np.array_split(own, min(len(own), _BASIS_PHOTOS))])
-            basis.add(copier.vectors(some, learning_draws(options.variation, _BASIS_COPIES), basis.cosines))
+            some = np.stack(
+                [run.mean(0) for run in np.array_split(own, min(len(own), _BASIS_PHOTOS))]
+            )
+            basis.add(
+                copier.vectors(some, learning_draws(options.variation, copies), basis.cosines)
+            )
         setting = Setting(options, view, basis.basis())
         learner = Learner(setting, copier)
         learned = []

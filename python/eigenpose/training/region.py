@@ -23,7 +23,9 @@ def changing_box(photos: Array, used: Array) -> Region | None:
     typical = np.median(some, axis=0)
     design = np.stack([typical, np.broadcast_to(used[..., None], typical.shape)], -1).reshape(-1, 2)
     flat = some.reshape(len(some), -1)
-    change = (flat - (design @ np.linalg.lstsq(design, flat.T, rcond=None)[0]).T).reshape(some.shape)
+    change = (flat - (design @ np.linalg.lstsq(design, flat.T, rcond=None)[0]).T).reshape(
+        some.shape
+    )
     detail = change - ndimage.uniform_filter(change, (1, 5, 5, 1), mode="nearest")
     energy = np.sqrt(np.mean(detail**2, axis=(0, 3))) * used
     noise, peak = np.quantile(energy[used], 0.2), energy.max()
@@ -33,6 +35,17 @@ def changing_box(photos: Array, used: Array) -> Region | None:
     side = len(used)
     left, top, right, bottom = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
     return float(left / side), float(top / side), float(right / side), float(bottom / side)
+
+
+def still_scene(photos: Array) -> Array:
+    """One photo of what never changes, with the object's place filled in from around it."""
+    some = photos[:: -(-len(photos) // 12)]
+    change = some.std(0).mean(2)
+    moving = ndimage.binary_fill_holes(
+        ndimage.binary_dilation(change > 0.2 * change.max(), iterations=2)
+    )
+    nearest = ndimage.distance_transform_edt(moving, return_distances=False, return_indices=True)
+    return np.asarray(np.median(some, axis=0)[tuple(nearest)][None])
 
 
 def choose_region(boxes: list[Region | None], aspect: float) -> Region:

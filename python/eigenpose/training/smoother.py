@@ -19,8 +19,9 @@ from .curves import Curve
 _STIFFNESS = 10.0 ** np.arange(-3, 9.1, 0.5)
 _MOST_NODES = 128
 _ORDER = 3  # of the differences that are penalised
-# Sparse views look like noise to validation, but smoothing over more than this loses real detail.
-_WIDEST_SMOOTHING = 7 / 360  # of the curve's length
+# Views further apart than this share of the period look like noise to validation, but smoothing
+# them would lose real detail.
+_SPARSE = 17 / 360
 
 
 class Smoother:
@@ -45,8 +46,8 @@ class Smoother:
         spectrum = at_stations.T @ means
 
         self.error = np.inf
-        most = (_WIDEST_SMOOTHING * curve.length / curve.spacing) ** (2 * _ORDER)
-        for stiffness in _STIFFNESS[: max(1, int(np.searchsorted(_STIFFNESS, most)))]:
+        sparse = curve.spacing > _SPARSE * curve.period or len(curve.stations) < 8
+        for stiffness in _STIFFNESS[: 1 if sparse else None]:
             shrink = 1 / (fitted + stiffness * (1 - fitted))
             freedom = np.maximum(1 - at_stations**2 @ shrink, 1e-9)
             left_out = (means - at_stations * shrink @ spectrum) / freedom[:, None]
@@ -111,7 +112,9 @@ class Smoother:
         weights = [(1 - t) ** 3, 3 * t**3 - 6 * t**2 + 4, 1 + 3 * t * (1 + t - t**2), t**3]
         basis = np.zeros((len(places), count if closed else count + 3))
         for offset, weight in enumerate(weights):
-            basis[np.arange(len(places)), (piece.astype(int) + offset) % basis.shape[1]] = weight / 6
+            basis[np.arange(len(places)), (piece.astype(int) + offset) % basis.shape[1]] = (
+                weight / 6
+            )
         return basis
 
     def _penalty(self) -> Array:

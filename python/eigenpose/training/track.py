@@ -60,4 +60,6 @@ class Track:
         own = values[self.curve.photos]
         steps = np.diff(self.smoother.station_means(own), axis=0)
         misses = np.linalg.norm(self.smoother.left_out(own), axis=1)
-        return min(float(np.median(misses) / (np.median(np.linalg.norm(steps, axis=1)) + 1e-9)), 1.0)
+        return min(
+            float(np.median(misses) / (np.median(np.linalg.norm(steps, axis=1)) + 1e-9)), 1.0
+        )

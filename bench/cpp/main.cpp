@@ -1,0 +1,84 @@
+// Times the library from C++. bench/native.py writes the files that this reads, and prints the
+// tables.
+#include <eigenpose/eigenpose.hpp>
+#include <numeric>
+#include <thread>
+
+#include "peers.hpp"
+#include "timing.hpp"
+
+namespace {
+
+using Bytes = std::vector<std::uint8_t>;
+
+void race(const Peer& ours, const Peer& peer, const std::string& name, const Bytes& frames,
+          int rounds) {
+  std::vector<double> our_times;
+  std::vector<double> peer_times;
+  const auto time = [&](const Peer& job) {
+    return mean_time(frames.size() / kFrameBytes,
+                     [&](std::size_t i) { job(&frames[i * kFrameBytes]); });
+  };
+  for (int round = 0; round < rounds; ++round) {
+    our_times.push_back(time(ours));
+    peer_times.push_back(time(peer));
+  }
+  report(name, quantile(peer_times, 0.5));
+  report("ours against " + name, quantile(our_times, 0.5));
+}
+
+template <class Between>
+void latency(const Peer& ours, const std::string& name, const Bytes& frames, std::size_t calls,
+             const Between& between) {
+  std::vector<double> times(calls);
+  for (std::size_t i = 0; i < calls; ++i) {
+    between();
+    times[i] = microseconds([&] { ours(&frames[i * kFrameBytes % frames.size()]); });
+  }
+  for (const auto& [label, share] :
+       {std::pair{" p50", 0.5}, {" p99", 0.99}, {" p99.9", 0.999}, {" worst", 1.0}}) {
+    report(name + label, quantile(times, share));
+  }
+}
+
+} // namespace
+
+int main(int argc, char** argv) try {
+  const eigenpose::Model model = eigenpose::Model::load("model.epose");
+  eigenpose::Workspace workspace(model);
+  const Peer ours = [&](const std::uint8_t* frame) {
+    return model.predict({frame, kSide, kSide}, workspace).index;
+  };
+  const Bytes known = read_all<std::uint8_t>("known");
+  const Bytes everything = read_all<std::uint8_t>("everything");
+  const auto floats = [](const char* name) { return read_all<float>(name); };
+
+  race(ours, nearest_view(floats("pca_basis"), floats("pca_points")), "nearest", known, 31);
+  if (argc > 1 && std::string(argv[1]) == "quick") {
+    return 0;
+  }
+  race(ours, exhaustive_mahalanobis(floats("basis"), floats("means"), floats("factors")),
+       "exhaustive", known, 5);
+  time_stages(read_all<std::uint8_t>("model.epose"), known);
+
+  latency(ours, "warm", everything, 1'000'000, [] {});
+  // A window of the same length with no query in it shows what the machine's interruptions cost.
+  const double median =
+      microseconds([&] { mean_time(1000, [&](std::size_t) { ours(known.data()); }); }) / 1000;
+  const Peer spin = [&](const std::uint8_t*) {
+    const auto end =
+        std::chrono::steady_clock::now() + std::chrono::duration<double, std::micro>(median);
+    while (std::chrono::steady_clock::now() < end) {
+    }
+    return 0;
+  };
+  latency(spin, "idle", everything, 1'000'000, [] {});
+  std::vector<std::uint64_t> flood((std::size_t{64} << 20U) / 8);
+  latency(ours, "cold", everything, 10'000,
+          [&] { std::iota(flood.begin(), flood.end(), flood.back()); });
+  latency(ours, "paced", everything, 1000,
+          [] { std::this_thread::sleep_for(std::chrono::milliseconds(33)); });
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
