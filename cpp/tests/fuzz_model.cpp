@@ -30,7 +30,13 @@ void query(const Model& model) {
     for (int i = 0; i < 3 * kSide * kSide; ++i) {
       pixels[i] = static_cast<std::uint8_t>(90 + i / 3 % kSide * across + i / 3 / kSide * down);
     }
-    query_soundly(model, {pixels.data(), kSide, kSide, 0, PixelFormat::rgb}, workspace);
+    const std::vector<Frame> batch(5, {pixels.data(), kSide, kSide, 0, PixelFormat::rgb});
+    query_soundly(model, batch[0], workspace);
+    std::vector<Result> results(batch.size());
+    model.predict_batch(batch.data(), batch.size(), workspace, results.data());
+    if (!identical(results.front(), results.back())) {
+      std::abort();
+    }
   }
 }
 

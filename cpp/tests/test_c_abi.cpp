@@ -55,6 +55,32 @@ void check_answers(const Trained& trained) {
   }
 }
 
+void check_batch(const Trained& trained) {
+  about("a long batch");
+  constexpr std::size_t kCount = 75;
+  std::vector<eigenpose_frame> frames;
+  std::vector<eigenpose_result> expected(kCount, EIGENPOSE_RESULT_INIT);
+  for (std::size_t i = 0; i < kCount; ++i) {
+    frames.push_back(to_c(trained.samples[i % trained.samples.size()].frame()));
+    CHECK(!eigenpose_predict(model, &frames[i], workspace, &expected[i], &error));
+  }
+  // The code of a batch, in which just the first `answered` frames must have been answered.
+  const auto batch = [&](std::size_t answered) {
+    const eigenpose_result untouched = EIGENPOSE_RESULT_INIT;
+    std::vector<eigenpose_result> results(kCount, untouched);
+    const eigenpose_code code =
+        eigenpose_predict_batch(model, frames.data(), kCount, workspace, results.data(), &error);
+    for (std::size_t i = 0; i < kCount; ++i) {
+      CHECK(identical(from_c(results[i]), from_c(i < answered ? expected[i] : untouched)));
+    }
+    return code;
+  };
+  CHECK(batch(kCount) == EIGENPOSE_SUCCESS);
+  frames[41].width = 40;
+  frames[42].data = nullptr;
+  CHECK_FAILS(batch(41), FRAME, "frame 41: the image is 40 wide");
+}
+
 void check_grown_structs(const Trained& trained) {
   about("larger structs");
   Grown<eigenpose_frame> frames[3] = {};
@@ -169,6 +195,7 @@ void run() {
   CHECK(!eigenpose_workspace_create(model, &workspace, &error));
   check_answers(trained);
   CHECK(error.message[0] == '\0');
+  check_batch(trained);
   check_grown_structs(trained);
   check_bad_queries(trained);
   check_bad_loads(trained.path);
