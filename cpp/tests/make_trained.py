@@ -25,18 +25,22 @@ MODELS = {
 }
 
 
+def resized(image: np.ndarray, size: tuple[int, int]) -> np.ndarray:
+    return np.asarray(Image.fromarray(image).resize(size))
+
+
 def frames(color: bool) -> Iterator[tuple[str, np.ndarray, tuple[str, float] | None]]:
     """Each frame's kind, its pixels, and what every model must answer, if anything."""
     rng = np.random.default_rng(0)
     for label, solid in zip(LABELS, SOLIDS, strict=True):
-        for angle, size in ((33.3, 128), (-24.5, 64), (0.2, (127, 129))):
-            yield "known", solid.render(angle, size, color=color), (label, angle)
+        for angle, size in ((33.3, (128, 128)), (-24.5, (64, 64)), (0.2, (129, 127))):
+            yield "known", resized(solid.render(angle, color=color), size), (label, angle)
         yield "behind", solid.render(184, color=color), None
         for kind in ("flat", "texture", "bars"):
             yield "occluded", occlude(kind, 0.15)(solid.render(47, color=color), rng), None
     image = SOLIDS[1].render(15, color=color)
     # Wider than the resampler holds at once.
-    yield "large", np.asarray(Image.fromarray(image).resize((2101, 1900))), (LABELS[1], 15)
+    yield "large", resized(image, (2101, 1900)), (LABELS[1], 15)
     yield "tiny", image[16::32, 16::32], None
     yield "stranger", Solid(11).render(70, color=color), None
     yield "noise", rng.integers(256, size=image.shape, dtype=np.uint8), None
