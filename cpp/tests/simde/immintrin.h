@@ -55,6 +55,10 @@ inline unsigned tzcnt_u32(unsigned a) { return a == 0 ? 32 : __builtin_ctz(a); }
 
 } // namespace shim
 
+// SIMDe 0.7 gives this alias four arguments.
+#undef _mm512_madd_epi16
+#define _mm512_madd_epi16 simde_mm512_madd_epi16
+
 #define _mm512_cvtepi32_ps shim::cvtepi32_ps
 #define _mm512_cvtps_epi32 shim::cvtps_epi32
 #define _mm512_reduce_add_ps shim::reduce_add_ps
