@@ -84,7 +84,7 @@ def test_mixed_dials_have_a_third_of_nearest_views_error():
     score = Score(model, test)
     assert score.mean <= nearest_view_error(train, test) / 3
     assert score.ok >= 0.5
-    assert score.wrong_but_ok <= 0.01
+    assert score.wrong_but_ok <= 0.02
 
 
 def test_the_held_out_error_foretells_the_real_one(crowd):

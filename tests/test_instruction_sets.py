@@ -157,7 +157,10 @@ def test_points_and_answers_are_the_oracles(core, variants, name):
     _, index, angle, sigma, distance, from_knot = np.array(list(map(truth.predict, images))).T
     np.testing.assert_array_equal(batch.index, index)
     np.testing.assert_allclose(offsets(batch.angle, angle), 0, atol=ANGLE_TOLERANCE)
-    np.testing.assert_allclose(batch.distance, distance, RELATIVE_TOLERANCE)
+    # A circle map's distance is not taken at a minimum, so it moves with the angle's rounding.
+    np.testing.assert_allclose(
+        batch.distance, distance, RELATIVE_TOLERANCE, 0.01 * (name == "circle")
+    )
     # Sigma comes from one interval's slope, and an answer at a knot may take either neighbour's.
     inside = from_knot > ANGLE_TOLERANCE
     assert inside.mean() > 0.7

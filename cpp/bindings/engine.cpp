@@ -2,9 +2,8 @@
 
 #include <pybind11/numpy.h>
 
-#include <array>
-
 #include "arrays.hpp"
+#include "result.hpp"
 
 namespace py = pybind11;
 using namespace py::literals;
@@ -12,46 +11,8 @@ using namespace py::literals;
 namespace eigenpose::bindings {
 namespace {
 
-// These live as long as the process.
-PyTypeObject* result_type = nullptr;
-std::array<PyObject*, 3> status_names{};
-
-void make_result_type(py::module_& module) {
-  static std::array<PyStructSequence_Field, 6> fields = {{
-      {"label", "The object, as it was named in training; None if unknown."},
-      {"angle", "Degrees; NaN if unknown."},
-      {"sigma", "The angle's standard error in degrees; NaN if unknown."},
-      {"status", "'ok', 'ambiguous' or 'unknown'."},
-      {"distance", "The misfit; 1 is the calibrated limit of a known object."},
-      {nullptr, nullptr},
-  }};
-  static PyStructSequence_Desc description = {
-      "eigenpose.Result", "The answer for one frame. Read it by attribute: it may gain fields.",
-      fields.data(), 5};
-  result_type = PyStructSequence_NewType(&description);
-  module.attr("Result") = py::handle(reinterpret_cast<PyObject*>(result_type));
-  status_names = {PyUnicode_InternFromString("ok"), PyUnicode_InternFromString("ambiguous"),
-                  PyUnicode_InternFromString("unknown")};
-}
-
-py::object to_python(const Engine& engine, const Result& result) {
-  py::object label = result.index < 0 ? py::object(py::none()) : engine.labels[result.index];
-  std::array<py::object, 5> fields = {
-      std::move(label), py::float_(result.angle), py::float_(result.sigma),
-      py::reinterpret_borrow<py::object>(status_names[static_cast<std::size_t>(result.status)]),
-      py::float_(result.distance)};
-  PyObject* tuple = PyStructSequence_New(result_type);
-  if (tuple == nullptr) {
-    throw py::error_already_set();
-  }
-  for (Py_ssize_t i = 0; i < 5; ++i) {
-    PyStructSequence_SetItem(tuple, i, fields[i].release().ptr());
-  }
-  return py::reinterpret_steal<py::object>(tuple);
-}
-
 py::object answer(Engine& engine, const detail::Pixels& pixels, int object) {
-  return to_python(engine, detail::predict(engine.tables, pixels, object, engine.scratch));
+  return to_python(detail::predict(engine.tables, pixels, object, engine.scratch), engine.labels);
 }
 
 // pybind11's dispatch costs a tenth of a query, so `predict` is a plain C method. It answers
@@ -59,8 +20,11 @@ py::object answer(Engine& engine, const detail::Pixels& pixels, int object) {
 PyObject* predict(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
                   PyObject* keywords) {
   try {
-    if (count == 1 && keywords == nullptr && py::isinstance<py::array>(arguments[0])) {
-      auto& engine = py::handle(self).cast<Engine&>();
+    // The method's descriptor has checked the type of `self`, so no cast need look it up.
+    const auto held = reinterpret_cast<py::detail::instance*>(self)->get_value_and_holder();
+    if (count == 1 && keywords == nullptr && held.holder_constructed() &&
+        py::isinstance<py::array>(arguments[0])) {
+      Engine& engine = *held.value_ptr<Engine>();
       const auto array = py::reinterpret_borrow<py::array>(arguments[0]);
       if (const auto pixels = pixels_of(array, 0, engine.tables.blue_first)) {
         return answer(engine, *pixels, kAnyObject).release().ptr();
@@ -134,7 +98,7 @@ py::list candidates(Engine& engine, const py::array& frame, std::size_t most) {
                                     engine.scratch, results.data(), results.size()));
   py::list list;
   for (const Result& result : results) {
-    list.append(to_python(engine, result));
+    list.append(to_python(result, engine.labels));
   }
   return list;
 }
@@ -152,7 +116,6 @@ py::array_t<float> project(Engine& engine, const py::array& frame) {
 } // namespace
 
 void bind_engine(py::module_& module) {
-  make_result_type(module);
   PYBIND11_NUMPY_DTYPE(Result, index, status, angle, sigma, distance);
 
   py::class_<Engine> engine(module, "Engine");

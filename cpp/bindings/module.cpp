@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine.hpp"
+#include "result.hpp"
 
 namespace py = pybind11;
 
@@ -52,6 +53,7 @@ PYBIND11_MODULE(_core, module) {
                          header.size() < detail::kHeaderBytes ? header.size() : size);
   });
   module.attr("FORMAT_VERSION") = detail::kFormatVersion;
+  bindings::bind_result(module);
   bindings::bind_engine(module);
   bindings::bind_training(module);
 }

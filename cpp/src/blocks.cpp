@@ -19,8 +19,8 @@ constexpr int kMaxTried = 4;  // arcs whose knots are scored
 // A block's loss is log(1 + min(d^2, kCap) / kSoftness), a capped Student-t.
 constexpr float kCap = 60;
 constexpr float kSoftness = 4;
-constexpr float kAgrees = 5;       // the d^2 at which a block counts as half visible
-constexpr float kScorePerLoss = 6; // puts differences of loss on the scale of kRivalMargin
+constexpr float kAgrees = 5;          // the d^2 at which a block counts as half visible
+constexpr float kScorePerLoss = 7.5F; // puts differences of loss on the scale of kRivalMargin
 
 } // namespace
 

@@ -13,7 +13,7 @@ constexpr double kDistinctDegrees = 12;
 constexpr double kVagueSigmas = 2;
 
 // An angle is outside what was learned when it passes the end by this many standard errors.
-constexpr double kOutsideSigmas = 3;
+constexpr double kOutsideSigmas = 2.5;
 constexpr double kOutsideDegrees = 0.75;
 constexpr double kUsualSurprise = 0.5;
 

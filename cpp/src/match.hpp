@@ -7,7 +7,7 @@
 namespace eigenpose::detail {
 
 // Real frames have heavier tails than a Gaussian, so this is far more than the odds alone need.
-constexpr float kRivalMargin = 14;
+constexpr float kRivalMargin = 17;
 
 // One explanation of a frame: a local minimum along one curve.
 struct Match {

@@ -105,7 +105,7 @@ void find_matches(const Tables& tables, Sight sight, Search search, int object, 
   tables.kernels->quantize(sight.point, manifolds.size(), kUnit, scratch.fixed_point.data());
   const Manifolds::Probe probe = {scratch.fixed_point.data(), scratch.residuals.data(), 0};
   if (tables.circle) {
-    match_circles(tables.catalogue, manifolds, sight.point + manifolds.size(), probe, object,
+    match_circles(tables.catalogue, manifolds, sight.point + tables.components, probe, object,
                   search == Search::exhaustive, scratch.matches);
   } else if (search == Search::exhaustive) {
     search_exhaustively(tables.catalogue, manifolds, probe, object, scratch.matches);

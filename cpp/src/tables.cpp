@@ -53,7 +53,6 @@ Tables::Tables(const std::uint8_t* bytes, std::size_t size) : kernels(&active_ke
   const Section* hidden = shared.find("BLOK");
   const Index block_count = hidden != nullptr ? Index(hidden->count) / (kShortlistDims * cells) : 0;
   std::vector<float> rows = shared.floats("BASE", components * cells, 2);
-  rows.resize(round_up(components, kMaxLanes) * cells);
   for (int object = 0; object < objects; ++object) {
     const Group& group = groups[object + 1];
     catalogue.add(group, hidden != nullptr);

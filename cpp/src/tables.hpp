@@ -28,7 +28,7 @@ struct Tables {
 
   View view;
   Catalogue catalogue;
-  Projection projection; // the eigenimages, padded to manifolds.size(); then the circle maps
+  Projection projection; // the eigenimages, then the circle maps
   Manifolds manifolds;
   Shortlist shortlist;
   Blocks blocks;

@@ -17,16 +17,19 @@ from .view import View
 
 # Probes are made of the training photos, so they lack whatever is new in a real frame between
 # two views. These allow for that, the more so the less one view predicts the next.
-_HEADROOM = 1.0  # added to the limit, as a share of it, at the default false_reject
+_HEADROOM = 1.1  # added to the limit, as a share of it, at the default false_reject
 _SPARSE_HEADROOM = 2.0  # more, times roughness^4
 _SPARSE_SIGMA = 0.08  # of the gap between views, times roughness^2; more past _WIDE_GAP
 _WIDE_GAP = 30.0  # degrees
+
+# Probes also span the whole range of the augmentation, which few cameras do.
+_PROBES_OVERSHOOT = 0.9
 
 # The blocks' worth of an object that must be seen; 97% of strangers show less. It is the same for
 # every object, because a large object's many blocks give a stranger more chances, not fewer.
 EVIDENCE = 5.1
 
-_FLIP = 15.0  # degrees; a larger error is another explanation, which sigma does not describe
+_FLIP = 20.0  # degrees; a larger error is another explanation, which sigma does not describe
 _UNCALIBRATED = floats(1, 1, 0)
 
 # Degrees by which a circle map may miss before the distance suffers. Frames that miss by several
@@ -100,7 +103,9 @@ class Calibrator:
         )
         # A caller who accepts more refusals is asking for less caution.
         caution = min(1, FALSE_REJECT / self._false_reject)
-        headroom = 1 + caution * (_HEADROOM + _SPARSE_HEADROOM * self._probes.roughness**4)
+        headroom = _PROBES_OVERSHOOT + caution * (
+            _HEADROOM + _SPARSE_HEADROOM * self._probes.roughness**4
+        )
         return self._with_sigma(
             headroom * float(np.quantile(matches["misfit"], 1 - self._false_reject)), matches
         )

@@ -14,11 +14,12 @@ from scipy import sparse
 from .. import _core
 from .arrays import Array
 from .degradations import Degradation
-from .region import still_scene
+from .region import separate
 from .view import WHOLE, View
 
 # A camera's own grey weighs red, green and blue unlike the core, and arrays come in either order.
 _GREYS = np.array([[0.25, 0.5, 0.25], [0.299, 0.587, 0.114], [0.114, 0.587, 0.299]], np.float32)
+_PLAIN = 0.02  # the spread along the edge of a plain scene, as a share of the range
 
 
 class Copier:
@@ -40,16 +41,25 @@ class Copier:
         `photos` is (photo, row, column, channel), from 0 to 1, as `photos.py` shrinks them.
         """
         sources = self._sources(photos)
-        # A crop means a fixed camera, before which the object may move while the scene stays.
-        scenery = self._sources(still_scene(photos)) if self._view.region != WHOLE else None
+        cropped = self._view.region != WHOLE
+        # On a plain scene it makes no difference whether the scene moves too.
+        layered = cropped and float(_edges(photos).std(1).mean()) > _PLAIN
+        if layered:
+            scene, cover = separate(photos)
+            layers = [self._sources(layer) for layer in (photos * cover, cover, scene)]
         result: Array | None = None
         for n, draw in enumerate(draws):
-            # What moves into the frame is mostly backdrop, but may be more of what the edge shows.
-            warp, source = self._warp(draw, extend_edges=n % 8 == 7), n // 3 % len(sources)
-            moved = warp @ sources[source]
-            if scenery and n % 3:
+            # What moves into the frame is mostly backdrop, but may be more of what the edge shows,
+            # as it always is at the edge of a crop.
+            warp, grey = self._warp(draw, extend_edges=cropped or n % 8 == 7), n // 3 % len(sources)
+            # A crop means a fixed camera, before which the object may move while the scene stays.
+            if layered and n % 3:
+                front, covered, behind = (layer[grey] for layer in layers)
                 still = self._warp(replace(draw, dx=0, dy=0, roll=0, scale=1), extend_edges=True)
-                moved += np.tile(still @ scenery[source] - warp @ scenery[source], len(photos))
+                shown = 1 - warp @ covered / warp.sum(1)[:, None]
+                moved = warp @ front + shown * np.tile(still @ behind, len(photos))
+            else:
+                moved = warp @ sources[grey]
             grids = self._finish(moved.reshape(self._side, self._side, len(photos), -1), draw)
             features = then(_core.vectorize(grids, self._view.mask, self._view.planes))
             if result is None:
@@ -95,8 +105,11 @@ class Copier:
 
 def backdrops(photos: Array) -> Array:
     """(photo, channel): the median of each photo's edge."""
-    edges = np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
-    return np.asarray(np.median(edges, 1))
+    return np.asarray(np.median(_edges(photos), 1))
+
+
+def _edges(photos: Array) -> Array:
+    return np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
 
 
 def _warp_matrix(draw: Degradation, view: View, extend_edges: bool) -> sparse.csr_array:

@@ -49,8 +49,17 @@ class Curve:
 
     @property
     def probed(self) -> Array:
-        """The stations that calibration holds out: all, unless many lie between two knots."""
-        return np.arange(len(self.stations)) % (1 if self.spacing > self.step / 2 else 5) == 0
+        """The stations that calibration holds out: all, unless many lie between two knots.
+
+        An arc's ends are spared. Without its photo an end is extrapolated, which no frame needs.
+        """
+        number = np.arange(len(self.stations))
+        inner = self.closed | ((number > 0) & (number < number[-1]))
+        return np.asarray(inner & (self.few_per_knot | (number % 5 == 1)))
+
+    @property
+    def few_per_knot(self) -> bool:
+        return self.spacing > self.step / 2
 
     def without(self, photos: Array) -> Curve:
         """The same stretch, with some of the object's photos left out."""
@@ -80,7 +89,9 @@ def trace(angles: Array, period: float) -> list[Curve]:
     tolerance = min(0.1 * np.sum(gaps**2) / period, 0.1 * np.quantile(gaps[gaps > 0], 0.75), 1.0)
     cuts = _openings(gaps, tolerance, period)
     if not cuts:
-        order = np.roll(order, -int(gaps.argmax()) - 1)
+        # Starting at the first photo's station, the knots shift exactly as the labels do.
+        order, gaps = (np.roll(a, -int(order.argmin())) for a in (order, gaps))
+        order = np.roll(order, int(np.argmax(gaps[::-1] > tolerance)))
         return [_curve(places, order, period, tolerance, True, _KNOTS)]
     runs = np.split(np.roll(order, -cuts[0] - 1), np.array(cuts[1:], int) - cuts[0])
     knots = max(_KNOTS // len(runs), _FEWEST_KNOTS)

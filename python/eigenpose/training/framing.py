@@ -33,7 +33,7 @@ def frame_objects(
         raise ValueError(f"mask has the shape {left_out.shape}, which is unlike the photos'")
 
     boxes = [changing_box(own.pixels, in_frame) for own in shrunk]
-    region = choose_region(boxes, float(np.median(aspects)))
+    region = choose_region(boxes, *np.median(np.concatenate([own.sizes for own in shrunk]), axis=0))
     in_region = _untouched(left_out, side, region)
     cells = _cell_mask(left_out, region, options.resolution)
     view = View(options.resolution, 3 if color else 1, region, limits, cells, in_frame, in_region)

@@ -51,7 +51,7 @@ def find_period(track: Track, copies: Array, judged: Array, angles: Array) -> fl
     def only_noise(turn: float) -> bool:
         """A mark shows in one view and the next, and sensor noise does not."""
         here = offsets(turn)
-        return bool(abs(np.sum(here * offsets(turn, curve.spacing))) < 0.15 * np.sum(here**2))
+        return bool(abs(np.sum(here * offsets(turn, curve.spacing))) < 0.3 * np.sum(here**2))
 
     for folds in range(_MOST_FOLDS, 1, -1):
         period = 360 / folds

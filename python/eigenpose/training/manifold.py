@@ -13,7 +13,7 @@ from .smoother import Smoother
 from .track import Describe, Track
 
 NOISE = 5e-4  # the standard deviation that sensor noise adds to a component of a unit vector
-_PE_VARIANCE = 1e-3  # PE has the identity, scaled alike for all objects to a usual variance
+_PE_VARIANCE = 3e-3  # PE has the identity, scaled alike for all objects to a usual variance
 
 # How the spline's misses at the photos become a covariance at a knot.
 _MISS = 0.5  # their weight beside the copies' covariance
@@ -89,7 +89,7 @@ def miss_covariances(smoother: Smoother, copies: Array, places: Array) -> tuple[
     window += _POOLED * window.sum(1, keepdims=True) / len(curve.stations) + 1e-12
     reach = apart.min(1, keepdims=True) + 0.2 * curve.spacing
     held = curve.probed & (
-        apart <= (np.maximum(reach, curve.step) if curve.probed.all() else np.inf)
+        apart <= (np.maximum(reach, curve.step) if curve.few_per_knot else np.inf)
     )
     wanted, had = smoother.variance(places), smoother.variance(curve.stations)
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import combinations
+
 import numpy as np
 
 from .arrays import Array, wrapped
@@ -19,14 +21,38 @@ def find_mislabels(angles: Array, points: Array, period: float) -> dict[int, flo
     for curve in trace(angles, period):
         if len(curve.stations) < _FEWEST:
             continue
-        own = points[curve.photos]
-        misses = np.linalg.norm(Smoother(curve, own).misses(own), axis=1)
-        worst = np.argsort(-misses, kind="stable")[: len(own) // 6]
-        suspects = curve.photos[worst[misses[worst] > _SUSPECT * np.median(misses)]]
+        smoother = Smoother(curve, points[curve.photos])
+        swapped = _swapped(smoother, points[curve.photos])
+        if swapped:
+            first, second = curve.photos[list(swapped)].tolist()
+            found |= {first: float(angles[second]), second: float(angles[first])}
+            curve = curve.without(np.array([first, second]))
+            smoother = Smoother(curve, points[curve.photos])
         # A wrong photo makes its neighbours suspects too. The second round has them back.
-        first = _misplaced(curve, suspects, angles, points)
-        found |= _misplaced(curve, np.array(list(first), int), angles, points)
+        doubtful = _misplaced(
+            curve, curve.photos[_suspects(smoother, points[curve.photos])], angles, points
+        )
+        found |= _misplaced(curve, np.array(list(doubtful), int), angles, points)
     return found
+
+
+def _suspects(smoother: Smoother, own: Array) -> Array:
+    misses = np.linalg.norm(smoother.misses(own), axis=1)
+    worst = np.argsort(-misses, kind="stable")[: len(own) // 6]
+    return np.asarray(worst[misses[worst] > max(_SUSPECT * np.median(misses), _NOTICEABLE / 3)])
+
+
+def _swapped(smoother: Smoother, own: Array) -> tuple[int, int] | None:
+    """Two photos, often neighbours, whose exchange removes most of the curve's misses."""
+
+    def roughness(pair: tuple[int, int]) -> float:
+        exchanged = own.copy()
+        exchanged[list(pair)] = own[list(pair[::-1])]
+        return float(np.sum(smoother.misses(exchanged) ** 2))
+
+    suspects = _suspects(smoother, own)[:8].tolist()
+    best = min(combinations(suspects, 2), key=roughness, default=None)
+    return best if best and roughness(best) < 0.3 * roughness((0, 0)) else None
 
 
 def _misplaced(

@@ -36,7 +36,11 @@ class Series:
 @dataclass(frozen=True)
 class Shrunk:
     pixels: Array  # (photo, row, column, channel), each photo from 0 to 1; one channel if all grey
-    aspects: Array
+    sizes: Array  # (photo, width or height) as they were given
+
+    @property
+    def aspects(self) -> Array:
+        return np.asarray(self.sizes[:, 0] / self.sizes[:, 1])
 
 
 def group(
@@ -78,7 +82,7 @@ def shrink(
     """Read each photo and resample its region. Pixels not in `used` copy the nearest that is."""
     nearest = ndimage.distance_transform_edt(~used, return_distances=False, return_indices=True)
     sources = np.ravel_multi_index(tuple(nearest), used.shape)
-    photos, aspects = [], []
+    photos, sizes = [], []
     for image, name in zip(series.images, series.names, strict=True):
         with naming(name):
             pixels = readable(image, bgr=color == "bgr")
@@ -87,9 +91,9 @@ def shrink(
                 raise ValueError(f"it is grey, but color={color!r} needs colour photos")
             planes = planes.reshape(3, -1).take(sources, axis=1)
             photos.append(_normalized(planes, colour=bool(color or planes[1:].any())))
-        aspects.append(pixels.shape[1] / pixels.shape[0])
+        sizes.append(pixels.shape[1::-1])
         advance(1)
-    return Shrunk(np.stack(np.broadcast_arrays(*photos)), np.array(aspects))
+    return Shrunk(np.stack(np.broadcast_arrays(*photos)), np.array(sizes))
 
 
 def _normalized(planes: Array, *, colour: bool) -> Array:

@@ -53,7 +53,7 @@ def train(
         angles: Degrees, with any spacing and any number of photos an angle.
         labels: Strings or integers. Left out, all photos show one object, called "object".
         method: "pi", "ci", "cc" or "pe" for a covariance manifold, or "circle".
-        components: Eigenimages in the shared basis; 64 by default, and 32 for "circle".
+        components: Eigenimages in the shared basis; 64 by default, and 30 for "circle".
         resolution: Cells along each side of the vectorized image.
         epsilon: The residual, summed over the views, that a circle map must meet.
         augment: An `Augment`, a list of `Degradation`, "paper" or "none".

@@ -11,6 +11,7 @@ from .view import WHOLE, Region
 _MARGIN = 0.12  # of the object's size, on each side: room for it to shift
 _WORTHWHILE = 0.75  # cropping to more than this share of the frame's area gains nothing
 _SMALLEST = 1 / 8  # share of each side
+_FEWEST_PIXELS = 128  # of a side; photos this small have been cropped already
 
 
 def changing_box(photos: Array, used: Array) -> Region | None:
@@ -37,25 +38,36 @@ def changing_box(photos: Array, used: Array) -> Region | None:
     return float(left / side), float(top / side), float(right / side), float(bottom / side)
 
 
-def still_scene(photos: Array) -> Array:
-    """One photo of what never changes, with the object's place filled in from around it."""
-    some = photos[:: -(-len(photos) // 12)]
-    change = some.std(0).mean(2)
-    moving = ndimage.binary_fill_holes(
-        ndimage.binary_dilation(change > 0.2 * change.max(), iterations=2)
-    )
-    nearest = ndimage.distance_transform_edt(moving, return_distances=False, return_indices=True)
-    return np.asarray(np.median(some, axis=0)[tuple(nearest)][None])
+def separate(photos: Array) -> tuple[Array, Array]:
+    """One photo of the scene behind the object, and how much of each pixel the object covers.
+
+    The scene gives a pixel the same value whenever it shows, so that value is the middle of the
+    pixel's tightest cluster. Where it never shows, it is filled in from around.
+    """
+    some = photos[:: -(-len(photos) // 36)]
+    order = np.argsort(some.mean(3), axis=0)
+    ranked = np.take_along_axis(some, order[..., None], axis=0)
+    run = max(1, len(some) // 5)
+    widths = (ranked[run:] - ranked[:-run]).mean(3) if len(some) > 1 else np.zeros(order.shape)
+    scene = np.take_along_axis(ranked, widths.argmin(0)[None, ..., None] + run // 2, axis=0)[0]
+    hidden = ndimage.binary_fill_holes(widths.min(0) > 3 * np.median(widths.min(0)) + 2e-3)
+    nearest = ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True)
+    scene = scene[tuple(nearest)][None]
+    differs = np.abs(photos - scene).mean(3, keepdims=True)
+    noise = 4 * np.median(differs) + 0.01
+    cover = np.maximum(np.clip(differs / noise - 0.5, 0, 1), hidden[..., None])
+    return scene, np.broadcast_to(cover, photos.shape).astype(np.float32)
 
 
-def choose_region(boxes: list[Region | None], aspect: float) -> Region:
+def choose_region(boxes: list[Region | None], width: float, height: float) -> Region:
     """A region that holds every box with a margin, and is as near square as the frame allows."""
     if None in boxes:
         return WHOLE
     corners = np.array(boxes)
     low, high = corners[:, :2].min(0), corners[:, 2:].max(0)
-    frame = np.array([aspect, 1.0])
-    size = np.clip(((high - low) * frame).max() * (1 + 2 * _MARGIN) / frame, _SMALLEST, 1)
+    frame = np.array([width, height])
+    side = max(((high - low) * frame).max() * (1 + 2 * _MARGIN), _FEWEST_PIXELS)
+    size = np.clip(side / frame, _SMALLEST, 1)
     if size.prod() > _WORTHWHILE:
         return WHOLE
     start = np.clip((low + high - size) / 2, 0, 1 - size)
