@@ -14,7 +14,6 @@ constexpr Index kDims = kShortlistDims;
 constexpr int kMaxBlocks = 25; // the product of that many capped losses still fits a float
 constexpr int kArcs = 16;
 constexpr int kMaxOpened = 8; // objects whose arcs are scored
-constexpr int kMaxTried = 4;  // arcs whose knots are scored
 
 // A block's loss is log(1 + min(d^2, kCap) / kSoftness), a capped Student-t.
 constexpr float kCap = 60;

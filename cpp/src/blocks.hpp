@@ -30,8 +30,8 @@ public:
 
   void search(const std::int16_t* cells, int object, Scratch& scratch, Matches& matches) const;
 
-  // The most matches that a search adds.
-  static constexpr int kMaxMatches = 256;
+  // Arcs whose knots are scored. Each adds a match.
+  static constexpr int kMaxTried = 4;
 
 private:
   // One table for each block.

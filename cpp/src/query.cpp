@@ -76,7 +76,7 @@ Scratch::Scratch(const Tables& tables)
       points(Index{kGroup} * tables.projection.rows() + Shortlist::kLocatorDims),
       fixed_point(tables.manifolds.size()), residuals(4 * Index{tables.manifolds.size()}),
       scores(tables.shortlist.scratch_size()), blocks(tables.blocks.make_scratch()),
-      matches(tables.catalogue.knots + Blocks::kMaxMatches) {}
+      matches(tables.catalogue.knots + Blocks::kMaxTried) {}
 
 bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int16_t* cells) {
   if (pixels.width * kAspectTolerance < tables.narrowest * pixels.height ||

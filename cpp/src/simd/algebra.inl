@@ -57,7 +57,7 @@ void project_group_panels(const std::int16_t* matrix, const float* gain, int row
     for (const void* frame : ahead.frames) {
       prefetch(frame, fetched);
     }
-    fetched += 64;
+    fetched += kCacheLine;
     for (int pair = 0; pair < 4; pair += 2, matrix += kPairs, x += 2) {
       for (std::ptrdiff_t frame = 0; frame < kGroup; ++frame) {
         const I both = splat_pair(x + frame * columns);
@@ -105,6 +105,9 @@ float whiten(const std::int16_t* factor, const float* affine, int size, const st
                               (panel * kLanes / 2 + pair / 2 - first_panel * kLanes / 2) * kPairs),
                    both));
         }
+      }
+      for (int at = 0; at < 2 * (kPanels - first_panel) * kLanes * kLanes; at += kCacheLine) {
+        prefetch(factor, kReadAhead + at);
       }
       factor += std::ptrdiff_t{kPanels - first_panel} * kLanes * kLanes;
     };

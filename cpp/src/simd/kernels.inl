@@ -7,12 +7,17 @@
 
 constexpr int kUsualSide = 32; // of the default model's grid
 
+constexpr int kCacheLine = 64;
+
+// Frames and knots come from far caches in runs too short for the CPU to see coming.
+constexpr int kReadAhead = 2048; // bytes
+
 // A hint, so the address need not be valid.
 void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t bytes) {
 #ifdef __GNUC__
   // NOLINTNEXTLINE(performance-no-int-to-ptr): pointer arithmetic may not leave its array
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::intptr_t>(base) + bytes),
-                     0, 2);
+                     0, 3);
 #endif
 }
 

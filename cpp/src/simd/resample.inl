@@ -126,6 +126,11 @@ void resample_samples(Source source, const Grid& grid, const ResampleScratch& sc
 // The default model's own size: a cell is one quad wide and four rows high.
 void resample_by_four(const std::uint8_t* data, std::ptrdiff_t stride, float* out) {
   for (int row = 0; row < kUsualSide; ++row, data += 4 * stride, out += kUsualSide) {
+    for (int ahead = 0; ahead < 4; ++ahead) {
+      const std::ptrdiff_t offset = (kReadAhead / (4 * kUsualSide) + ahead) * stride;
+      prefetch(data, offset);
+      prefetch(data, offset + kCacheLine);
+    }
     for (std::ptrdiff_t x = 0; x < kUsualSide; x += kLanes) {
       store(out + x, mul(Quads::sums<4>(data + 4 * x, stride), splat(1.0F / 16)));
     }
