@@ -92,11 +92,13 @@ class Summary:
         if entry.circle and entry.circle.residual >= self.epsilon:
             doubts.append(
                 f"no p maps {entry.label!r} onto the circle within epsilon={self.epsilon:g}; "
-                f"p={entry.circle.p} has the least held-out error, and leaves {entry.circle.residual:.3g}"
+                f"p={entry.circle.p} has the least held-out error, "
+                f"and leaves {entry.circle.residual:.3g}"
             )
         if entry.error > _POOR_DEGREES * entry.period / 360:
             doubts.append(
-                f"the angle of {entry.label!r} is hard to tell: held-out error is {entry.error:.1f} degrees; "
+                f"the angle of {entry.label!r} is hard to tell: "
+                f"held-out error is {entry.error:.1f} degrees; "
                 + (
                     "try method='pi'"
                     if entry.circle

@@ -25,9 +25,9 @@ _WIDE_GAP = 30.0  # degrees
 # Probes also span the whole range of the augmentation, which few cameras do.
 _PROBES_OVERSHOOT = 0.9
 
-# The blocks' worth of an object that must be seen; 97% of strangers show less. It is the same for
+# The blocks' worth of an object that must be seen; few strangers show as much. It is the same for
 # every object, because a large object's many blocks give a stranger more chances, not fewer.
-EVIDENCE = 5.1
+_EVIDENCE = 5.7
 
 _FLIP = 20.0  # degrees; a larger error is another explanation, which sigma does not describe
 _UNCALIBRATED = floats(1, 1, 0)
@@ -117,7 +117,7 @@ class Calibrator:
         )
         own = self._own | trial.sections() | parts.sections(blocks.TAGS)
         matches = _answer(self._shared, own, covered, _core.Search.blocks)
-        return self._with_sigma(1 / EVIDENCE, matches)
+        return self._with_sigma(1 / _EVIDENCE, matches)
 
     def _with_sigma(self, limit: float, matches: Array) -> Calibration:
         """Scale sigma so that 95% of the errors lie within two."""

@@ -83,7 +83,7 @@ class Copier:
         return self._warps[key]
 
     def _finish(self, grids: Array, draw: Degradation) -> Array:
-        """Blur and light (row, column, photo, channel), and return (photo, row, column, channel)."""
+        """Blur and light (row, column, photo, channel), and return it with the photos first."""
         side, shape = self._side, grids.shape
         if draw.blur_x:
             grids = _box_filter(side, draw.blur_x) @ grids.reshape(side, side, -1)

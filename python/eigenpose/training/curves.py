@@ -90,8 +90,8 @@ def trace(angles: Array, period: float) -> list[Curve]:
     cuts = _openings(gaps, tolerance, period)
     if not cuts:
         # Starting at the first photo's station, the knots shift exactly as the labels do.
-        order, gaps = (np.roll(a, -int(order.argmin())) for a in (order, gaps))
-        order = np.roll(order, int(np.argmax(gaps[::-1] > tolerance)))
+        first = int(order.argmin())
+        order = np.roll(order, int(np.argmax(np.roll(gaps, -first)[::-1] > tolerance)) - first)
         return [_curve(places, order, period, tolerance, True, _KNOTS)]
     runs = np.split(np.roll(order, -cuts[0] - 1), np.array(cuts[1:], int) - cuts[0])
     knots = max(_KNOTS // len(runs), _FEWEST_KNOTS)

@@ -56,7 +56,8 @@ def frame_new_object(series: Series, view: View, color: str | None) -> Array:
         return whole.pixels
     if not holds(view.region, changing_box(whole.pixels, view.used_in_frame)):
         raise ValueError(
-            f"{series.label!r} reaches outside the region of the frame that the model looks at; {retrain}"
+            f"{series.label!r} reaches outside the region of the frame that the model looks at; "
+            + retrain
         )
     return shrink(series, view.region, view.used_in_region, color).pixels
 
@@ -82,7 +83,7 @@ def _left_out(mask: ImageLike | None) -> Array:
 
 
 def _untouched(left_out: Array, side: int, region: Region) -> Array:
-    return _core.resample(left_out, side, 1, region, False)[0] < 1e-7
+    return np.asarray(_core.resample(left_out, side, 1, region, False)[0] < 1e-7)
 
 
 def _cell_mask(left_out: Array, region: Region, resolution: int) -> Array:

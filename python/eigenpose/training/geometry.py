@@ -1,4 +1,4 @@
-"""What the photos say about how an object turns: its symmetry, and whether it turns in the plane."""
+"""How an object turns: its symmetry, and whether it turns in the image plane."""
 
 from __future__ import annotations
 

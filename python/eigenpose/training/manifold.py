@@ -16,12 +16,12 @@ NOISE = 5e-4  # the standard deviation that sensor noise adds to a component of 
 _PE_VARIANCE = 3e-3  # PE has the identity, scaled alike for all objects to a usual variance
 
 # How the spline's misses at the photos become a covariance at a knot.
-_MISS = 0.5  # their weight beside the copies' covariance
-_MADE_UP_MISS = 12.0  # times more for made-up views, which predict each other too well
+_MISS = 0.65  # their weight beside the copies' covariance
+_MADE_UP_MISS = 9.0  # times more for made-up views, which predict each other too well
 _WINDOW = 0.7  # of the spacing of the views
 _NARROWEST_WINDOW, _STIFF_WINDOW = 10.0, 18.0  # degrees in a full turn
 _POOLED = 0.2  # the share that comes from the whole curve
-_DIAGONAL = 0.01  # the share for directions that no miss happened to take
+_DIAGONAL = 0.025  # the share for directions that no miss happened to take
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any, TypeAlias
 
@@ -19,7 +19,7 @@ FALSE_REJECT = 0.01
 AugmentLike: TypeAlias = Augment | Mapping[str, float] | Iterable[Degradation] | str | None
 
 # A circle map is linear, so it cannot follow frames that stray far.
-_CIRCLE_AUGMENT = Augment(shift=0.005, roll=0.5, scale=0.005, blur=0.03, light=0.05)
+_CIRCLE_AUGMENT = Augment(shift=0.01, roll=1, scale=0.02, blur=0.03, light=0.05)
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Options:
         variation = (
             Augment(**kept) if isinstance(kept, dict) else tuple(Degradation(**d) for d in kept)
         )
-        return Options(**stored | {"variation": variation})
+        return replace(Options(**stored), variation=variation)
 
 
 def checked_options(

@@ -87,7 +87,7 @@ def train(
         basis = BasisLearner(view, options.components)
         copies = int(np.clip(192 // len(photos), 24, 96))
         for own in photos:
-            # Averaging neighbours keeps what changes with the angle, and drops what is one specimen's.
+            # Averaging neighbours keeps what the angle changes, and drops a specimen's own look.
             some = np.stack(
                 [run.mean(0) for run in np.array_split(own, min(len(own), _BASIS_PHOTOS))]
             )

@@ -101,7 +101,8 @@ class Smoother:
         middles = curve.stations[: len(curve.gaps)] + curve.gaps / 2
         basis = self._basis(middles)
         peaks = 1 + np.einsum("ij,ij->i", basis @ self._inverse, basis)
-        return np.interp(places, middles, peaks, period=curve.length if curve.closed else None)
+        period = curve.length if curve.closed else None
+        return np.asarray(np.interp(places, middles, peaks, period=period))
 
     def _basis(self, places: Array) -> Array:
         """Uniform cubic B-splines. Past an open end, the last piece carries on."""

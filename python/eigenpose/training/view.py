@@ -38,5 +38,5 @@ class View:
 
 
 def source_side(resolution: int) -> int:
-    """The side at which photos are kept for warping: whole pixels to each cell of the core's grid."""
+    """The side of the photos that are warped: whole pixels to each cell of the core's grid."""
     return 2 * resolution * max(1, round(32 / resolution))
