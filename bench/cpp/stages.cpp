@@ -13,7 +13,7 @@ void time_stages(const std::vector<std::uint8_t>& file, const std::vector<std::u
   Resampler resampler(*tables.kernels, 32, 1);
   const std::size_t count = frames.size() / kFrameBytes;
   const auto pixels = [&](std::size_t i) {
-    return Pixels{&frames[i * kFrameBytes], kSide, kSide, 1, kSide, 1, 0, Sample::u8, false};
+    return Pixels{&frames[i * kFrameBytes], kSide, kSide, 1, kSide, 1, 0, Sample::u8, false, 1};
   };
   const auto time = [&](const char* name, const auto& job) {
     std::vector<double> rounds(101);

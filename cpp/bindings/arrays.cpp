@@ -51,7 +51,8 @@ std::optional<detail::Pixels> pixels_of(const py::array& array, int first_axis, 
                         strides[1],
                         colour ? strides[2] : 0,
                         *sample,
-                        blue_first};
+                        blue_first,
+                        axes == 3 ? static_cast<int>(shape[2]) : 1};
 }
 
 detail::Pixels readable_pixels(const py::array& array, int first_axis, bool blue_first) {

@@ -48,7 +48,8 @@ detail::Pixels pixels_of(const Frame& frame) {
           pixel,
           layout.sample_bytes,
           layout.sample,
-          layout.blue_first};
+          layout.blue_first,
+          layout.samples};
 }
 
 const detail::Object& object_at(const detail::Tables& tables, int index) {

@@ -61,7 +61,9 @@ public:
 
   // Which way a lower score lies, if any: past an end of the interval, or at an outer knot.
   [[nodiscard]] int downhill(float u) const {
-    if (std::abs(u) >= 0.5F) {
+    // The cubics meet at a slight angle, so a minimum beside a knot may have a lower twin across
+    // it.
+    if (std::abs(u) >= 0.47F) {
       return u > 0 ? 1 : -1;
     }
     const float least = score(u);
@@ -169,6 +171,7 @@ Match Manifolds::descend(int curve, int interval, Probe& probe) const {
   for (int position = interval - 1; position <= interval + 2; ++position) {
     visit(along, position, probe);
   }
+  Match best{};
   for (int heading = 0, steps = 0;; ++steps) {
     const Segment here = segment(along, interval, probe);
     const float u = here.minimum();
@@ -176,14 +179,16 @@ Match Manifolds::descend(int curve, int interval, Probe& probe) const {
     const int next = interval + downhill;
     const bool at_end =
         !along.closed && (next < along.first_interval() || next > along.last_interval());
-    if (downhill == 0 || downhill == -heading || at_end || probe.budget <= 0 ||
-        steps >= along.knots / 2) {
-      Match found = match(curve, interval, here, u);
-      if (at_end && downhill != 0) {
-        found.overshoot =
+    if (steps == 0 || here.score(u) < best.score) {
+      best = match(curve, interval, here, u);
+      if (at_end) {
+        best.overshoot =
             std::abs(here.slope(u)) / (2 * here.speed2()) * static_cast<float>(along.step);
       }
-      return found;
+    }
+    if (downhill == 0 || downhill == -heading || at_end || probe.budget <= 0 ||
+        steps >= along.knots / 2) {
+      return best;
     }
     heading = downhill;
     interval = next;

@@ -1,6 +1,7 @@
 #include "vectorize.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 
 #include "eigenpose/eigenpose.hpp"
@@ -13,6 +14,21 @@ constexpr Index kMinSide = 4;
 constexpr Index kMaxPixels = Index{1} << 27U;
 
 int pitch_for(int side) { return round_up(side, 2 * kMaxLanes); }
+
+void turn(const Grid& grid, bool mirrored, bool transposed) {
+  const Index pitch = grid.pitch;
+  for (float* plane = grid.cells; plane < grid.cells + grid.planes * pitch * pitch;
+       plane += pitch * pitch) {
+    for (Index row = 0; mirrored && row < grid.side; ++row) {
+      std::reverse(plane + row * pitch, plane + row * pitch + grid.side);
+    }
+    for (Index row = 0; transposed && row < grid.side; ++row) {
+      for (Index column = 0; column < row; ++column) {
+        std::swap(plane[row * pitch + column], plane[column * pitch + row]);
+      }
+    }
+  }
+}
 
 [[noreturn]] void refuse_size(Index width, Index height) {
   throw Error(ErrorCode::bad_frame,
@@ -38,11 +54,29 @@ Resampler::Resampler(const Kernels& kernels, int side, int planes)
       sums_(Index{3} * pitch_for(side) * kernels.lanes), rows_(sizeof(double) * 8 * kStripSamples),
       grid_{cells_.data(), side, pitch_for(side), planes} {}
 
-const Grid& Resampler::resample(const Pixels& pixels, const Window& region) {
-  const Window window = {region.left * pixels.width, region.top * pixels.height,
-                         region.right * pixels.width, region.bottom * pixels.height};
+const Grid& Resampler::resample(const Pixels& given, const Window& region) {
+  Pixels pixels = given;
+  Window window = {region.left * pixels.width, region.top * pixels.height,
+                   region.right * pixels.width, region.bottom * pixels.height};
+  // The kernel is fast along rows that run forwards in memory. Other views are resampled as they
+  // lie, and the small grid is turned afterwards.
+  const bool transposed = std::abs(pixels.row_stride) < std::abs(pixels.column_stride);
+  if (transposed) {
+    std::swap(pixels.width, pixels.height);
+    std::swap(pixels.row_stride, pixels.column_stride);
+    window = {window.top, window.left, window.bottom, window.right};
+  }
+  const bool mirrored = pixels.column_stride < 0;
+  if (mirrored) {
+    pixels.data += (pixels.width - 1) * pixels.column_stride;
+    pixels.column_stride = -pixels.column_stride;
+    window = {pixels.width - window.right, window.top, pixels.width - window.left, window.bottom};
+  }
   kernels_->resample(pixels, window, grid_,
                      {bands_.data(), columns_.data(), sums_.data(), rows_.data()});
+  if (transposed || mirrored) {
+    turn(grid_, mirrored, transposed);
+  }
   return grid_;
 }
 

@@ -84,8 +84,8 @@ void store_rounded(std::int16_t* to, F a) {
       _mm_packs_epi32(_mm256_castsi256_si128(rounded), _mm256_extracti128_si256(rounded, 1)));
 }
 
-I byte_pair_sums(const std::uint8_t* from) {
-  return I(_mm256_maddubs_epi16(raw(load_pairs(from)), _mm256_set1_epi8(1)));
+I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
+  return I(_mm256_maddubs_epi16(raw(load_pairs(from)), raw(load_pairs(weights))));
 }
 
 #include "kernels.inl"

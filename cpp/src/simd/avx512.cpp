@@ -72,8 +72,8 @@ void store_rounded(std::int16_t* to, F a) {
                       _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)));
 }
 
-I byte_pair_sums(const std::uint8_t* from) {
-  return I(_mm512_maddubs_epi16(raw(load_pairs(from)), _mm512_set1_epi8(1)));
+I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
+  return I(_mm512_maddubs_epi16(raw(load_pairs(from)), raw(load_pairs(weights))));
 }
 
 #include "kernels.inl"

@@ -33,6 +33,7 @@ struct Strip {
 // Reads one sample of type T a step. Integer rows are summed exactly, in the narrow type Sum.
 template <class T, class Sum> struct Samples {
   static constexpr std::ptrdiff_t kBytes = sizeof(T);
+  static constexpr bool kWholeVectors = false;
 
   static Sum at(const std::uint8_t* address) {
     T value;
@@ -61,16 +62,32 @@ template <class T, class Sum> struct Samples {
   }
 };
 
-// Reads the sum of four bytes a step, which is several times faster where cells are whole quads.
-// The count is a multiple of kLanes.
-struct Quads {
+// Reads the grey of four bytes a step, in pixels of `Pixel` bytes. That is several times faster,
+// where cells are whole quads. A run starts at a pixel, and its count is a multiple of kLanes.
+template <int Pixel> struct Quads {
   static constexpr std::ptrdiff_t kBytes = 4;
+  static constexpr bool kWholeVectors = true;
+  static constexpr float kWeight = Pixel == 1 ? 1 : 4; // of one pixel
 
-  template <int Rows> static F sums(const std::uint8_t* rows, std::ptrdiff_t stride) {
+  struct Weights {
+    std::uint8_t bytes[4 * kLanes + 2];
+  };
+  static constexpr Weights kWeights = [] {
+    constexpr std::uint8_t kChannels[4] = {1, 2, 1, 0};
+    Weights weights{};
+    for (int i = 0; i < 4 * kLanes + 2; ++i) {
+      weights.bytes[i] = kChannels[i % Pixel];
+    }
+    return weights;
+  }();
+
+  template <int Rows>
+  static F sums(const std::uint8_t* rows, std::ptrdiff_t stride, std::ptrdiff_t x) {
     constexpr std::int16_t kOnes[2] = {1, 1};
-    I total = byte_pair_sums(rows);
+    const std::uint8_t* weights = kWeights.bytes + x * kBytes % Pixel;
+    I total = madd_bytes(rows + x * kBytes, weights);
     for (int row = 1; row < Rows; ++row) {
-      total = add16(total, byte_pair_sums(rows + row * stride));
+      total = add16(total, madd_bytes(rows + row * stride + x * kBytes, weights));
     }
     return to_float(madd(total, splat_pair(kOnes)));
   }
@@ -78,15 +95,15 @@ struct Quads {
   template <int Rows>
   static void add_rows(const std::uint8_t* rows, std::ptrdiff_t stride, int count, float* out) {
     for (int x = 0; x < count; x += kLanes) {
-      store(out + x, add(load(out + x), sums<Rows>(rows + x * kBytes, stride)));
+      store(out + x, add(load(out + x), sums<Rows>(rows, stride, x)));
     }
   }
 
   static void set_ends(const std::uint8_t* first, const std::uint8_t* last, Span span, int count,
                        float* out) {
     for (int x = 0; x < count; x += kLanes) {
-      store(out + x, fma(sums<1>(first + x * kBytes, 0), splat(span.first_weight),
-                         mul(sums<1>(last + x * kBytes, 0), splat(span.last_weight))));
+      store(out + x, fma(sums<1>(first, 0, x), splat(span.first_weight),
+                         mul(sums<1>(last, 0, x), splat(span.last_weight))));
     }
   }
 };
@@ -129,8 +146,24 @@ template <class Reader, int Rows> void add_rows(const Strip& strip, int row, int
   }
 }
 
-template <class Reader> void sum_band(const Strip& strip, Span rows, float* out) {
+template <class Reader> void sum_strip(const Strip& strip, Span rows, float* out) {
   Reader::set_ends(rows_of<Reader>(strip, rows.first, 1, 0),
                    rows_of<Reader>(strip, rows.last, 1, 1), rows, strip.samples, out);
   add_rows<Reader, 8>(strip, rows.first + 1, rows.last, out);
+}
+
+// A compiler's vector loop ends with single samples, which cost more than all the rest in a small
+// frame. So the remainder is summed as one more whole run, which overlaps those before it.
+template <class Reader> void sum_band(Strip strip, Span rows, float* out) {
+  constexpr int kRun = 32;
+  const int samples = strip.samples;
+  const bool ragged =
+      !Reader::kWholeVectors && strip.loose == nullptr && samples > kRun && samples % kRun != 0;
+  strip.samples = ragged ? samples / kRun * kRun : samples;
+  sum_strip<Reader>(strip, rows, out);
+  if (ragged) {
+    strip.data += (samples - kRun) * Reader::kBytes;
+    strip.samples = kRun;
+    sum_strip<Reader>(strip, rows, out + samples - kRun);
+  }
 }

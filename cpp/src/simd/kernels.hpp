@@ -28,6 +28,7 @@ struct Pixels {
   std::ptrdiff_t row_stride, column_stride, channel_stride;
   Sample sample;
   bool blue_first;
+  int samples; // that each pixel has in memory, with any that are ignored
 };
 
 // A part of an image, in pixels. Edges may cut through pixels.

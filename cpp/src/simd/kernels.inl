@@ -3,7 +3,7 @@
 //
 //   kLanes, F (kLanes floats), I (kLanes int32, or twice as many int16)
 //   load, store, splat, add, sub, mul, fma, min, sum, smallest, first_equal, pair_sums, transpose
-//   load_pairs, splat_pair, zero, add, madd, to_float, store_rounded, byte_pair_sums, add16
+//   load_pairs, splat_pair, zero, add, madd, to_float, store_rounded, madd_bytes, add16
 
 constexpr int kUsualSide = 32; // of the default model's grid
 

@@ -59,8 +59,11 @@ I madd(I a, I b) {
 }
 F to_float(I a) { return vcvtq_f32_s32(a); }
 void store_rounded(std::int16_t* to, F a) { vst1_s16(to, vqmovn_s32(vcvtnq_s32_f32(a))); }
-I byte_pair_sums(const std::uint8_t* from) {
-  return vreinterpretq_s32_u16(vpaddlq_u8(vld1q_u8(from)));
+I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
+  const uint8x16_t a = vld1q_u8(from);
+  const uint8x16_t b = vld1q_u8(weights);
+  return vreinterpretq_s32_u16(
+      vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b)));
 }
 
 #include "kernels.inl"

@@ -86,7 +86,22 @@ void resample_with(const Source& source, const Grid& grid, const ResampleScratch
   const double height = (window.bottom - window.top) / grid.side;
   const int left = span_of(window.left, width, 0, pixels.width).first;
   const int right = span_of(window.left, width, grid.side - 1, pixels.width).last + 1;
-  const int reach = kStripSamples / source.step;
+  // Whole vectors, and whole pixels even where three quads hold four.
+  const int reach = kStripSamples / source.step / (3 * kMaxLanes) * (3 * kMaxLanes);
+
+  // A grey image with one pixel to a cell needs no sums along its rows.
+  if (source.step == 1 && grid.planes == 1 && width == 1 && right - left == grid.side) {
+    const Strip strip = {pixels.data + left * pixels.column_stride, pixels.row_stride, grid.side,
+                         source.loose ? &pixels : nullptr, scratch.rows};
+    for (int row = 0; row < grid.side; ++row) {
+      float* const out = grid.cells + std::ptrdiff_t{row} * grid.pitch;
+      sum_band<Reader>(strip, span_of(window.top, height, row, pixels.height), out);
+      for (int x = 0; x < grid.side; x += kLanes) {
+        store(out + x, mul(load(out + x), splat(source.scale)));
+      }
+    }
+    return;
+  }
 
   for (int row = 0; row < grid.side; row += kLanes) {
     std::memset(scratch.sums, 0,
@@ -123,6 +138,17 @@ void resample_samples(Source source, const Grid& grid, const ResampleScratch& sc
   resample_with<Reader>(source, grid, scratch);
 }
 
+// The image as a grey one whose pixels are quads.
+template <int Pixel>
+void resample_quads(Source source, const Grid& grid, const ResampleScratch& scratch) {
+  source.pixels.width = source.pixels.width / 4 * Pixel;
+  source.pixels.column_stride = 4;
+  source.pixels.channels = 1;
+  source.window.right = source.pixels.width;
+  source.scale /= Quads<Pixel>::kWeight;
+  resample_with<Quads<Pixel>>(source, grid, scratch);
+}
+
 // The default model's own size: a cell is one quad wide and four rows high.
 void resample_by_four(const std::uint8_t* data, std::ptrdiff_t stride, float* out) {
   for (int row = 0; row < kUsualSide; ++row, data += 4 * stride, out += kUsualSide) {
@@ -132,7 +158,7 @@ void resample_by_four(const std::uint8_t* data, std::ptrdiff_t stride, float* ou
       prefetch(data, offset + kCacheLine);
     }
     for (std::ptrdiff_t x = 0; x < kUsualSide; x += kLanes) {
-      store(out + x, mul(Quads::sums<4>(data + 4 * x, stride), splat(1.0F / 16)));
+      store(out + x, mul(Quads<1>::sums<4>(data, stride, x), splat(1.0F / 16)));
     }
   }
 }
@@ -141,22 +167,27 @@ void resample(const Pixels& pixels, const Window& window, const Grid& grid,
               const ResampleScratch& scratch) {
   const double width = window.right - window.left;
   const double height = window.bottom - window.top;
-  const bool quads = pixels.sample == Sample::u8 && pixels.channels == 1 && grid.planes == 1 &&
-                     pixels.column_stride == 1 && width == pixels.width &&
-                     grid.side % kLanes == 0 && pixels.width % (4 * grid.side) == 0;
-  if (quads && grid.side == kUsualSide && pixels.width == 4 * kUsualSide &&
+  const bool packed = pixels.column_stride == pixels.samples &&
+                      (pixels.channels == 1 || pixels.channel_stride == 1);
+  const bool quads = pixels.sample == Sample::u8 && packed && grid.planes == 1 &&
+                     width == pixels.width && grid.side % kLanes == 0 &&
+                     pixels.width % (4 * grid.side) == 0;
+  if (quads && pixels.samples == 1 && grid.side == kUsualSide && pixels.width == 4 * kUsualSide &&
       pixels.height == pixels.width && height == width) {
     resample_by_four(pixels.data, pixels.row_stride, grid.cells);
     return;
   }
-  Source source = {pixels, window, 1, false,
-                   static_cast<float>(grid.side / width * grid.side / height)};
-  if (quads) {
-    source.pixels.width /= 4;
-    source.pixels.column_stride = 4;
-    source.window.right /= 4;
-    resample_with<Quads>(source, grid, scratch);
-    return;
+  const Source source = {pixels, window, 1, false,
+                         static_cast<float>(grid.side / width * grid.side / height)};
+  switch (quads ? pixels.samples : 0) {
+  case 1:
+    return resample_quads<1>(source, grid, scratch);
+  case 3:
+    return resample_quads<3>(source, grid, scratch);
+  case 4:
+    return resample_quads<4>(source, grid, scratch);
+  default:
+    break;
   }
   switch (pixels.sample) {
   case Sample::u8:

@@ -101,11 +101,17 @@ void store_rounded(std::int16_t* to, F a) {
   }
 }
 
-I byte_pair_sums(const std::uint8_t* from) {
-  I a;
-  std::memcpy(a.lane, from, sizeof a.lane);
-  return each<I>(
-      [&](int i) { return (a.lane[i] & 0x00FF00FFU) + ((a.lane[i] >> 8U) & 0x00FF00FFU); });
+I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
+  std::uint16_t x[2 * kLanes];
+  std::uint16_t y[2 * kLanes];
+  std::memcpy(x, from, sizeof x);
+  std::memcpy(y, weights, sizeof y);
+  for (int i = 0; i < 2 * kLanes; ++i) {
+    x[i] = static_cast<std::uint16_t>((x[i] & 255) * (y[i] & 255) + (x[i] >> 8) * (y[i] >> 8));
+  }
+  I sums;
+  std::memcpy(sums.lane, x, sizeof x);
+  return sums;
 }
 
 #include "kernels.inl"
