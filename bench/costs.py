@@ -17,15 +17,16 @@ from .tables import print_table
 from .timing import Job, race
 from .workloads import twenty_objects
 
-# Peak memory is read in a process of its own, which holds the photos too.
+# Peak memory is read in a process of its own, which holds the photos too. This needs Linux.
 _TRAIN = """
-import resource, sys, time
+import re, sys, time
 import eigenpose
 from bench import data
 photos, train = data.rendered(int(sys.argv[1]), views=72, tests=1).train, eigenpose.train
 start = time.perf_counter()
 train(*photos)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+seconds = time.perf_counter() - start
+print(seconds, re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 _IMPORT = (
     "import numpy, time; t = time.perf_counter(); import eigenpose; print(time.perf_counter() - t)"

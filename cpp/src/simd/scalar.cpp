@@ -86,8 +86,15 @@ I madd(I a, I b) {
   std::int16_t y[2 * kLanes];
   std::memcpy(x, a.lane, sizeof x);
   std::memcpy(y, b.lane, sizeof y);
-  const auto product = [&](int i) { return static_cast<std::uint32_t>(x[i] * y[i]); };
-  return each<I>([&](int i) { return product(2 * i) + product(2 * i + 1); });
+  std::uint32_t products[2 * kLanes];
+  for (int i = 0; i < 2 * kLanes; ++i) {
+    products[i] = static_cast<std::uint32_t>(x[i] * y[i]);
+  }
+  I sums;
+  for (std::ptrdiff_t i = 0; i < kLanes; ++i) {
+    sums.lane[i] = products[2 * i] + products[2 * i + 1];
+  }
+  return sums;
 }
 
 F to_float(I a) {
