@@ -19,7 +19,7 @@ bool is_text(const std::uint8_t* at, const std::uint8_t* end) {
     if ((lead & 0xC0U) == 0x80 || end - at < more) {
       return false;
     }
-    unsigned point = lead & (0x7FU >> more);
+    unsigned point = lead & (0x7FU >> static_cast<unsigned>(more));
     for (int i = 0; i < more; ++i, ++at) {
       if ((*at & 0xC0U) != 0x80) {
         return false;

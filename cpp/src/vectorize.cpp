@@ -11,7 +11,7 @@ namespace eigenpose::detail {
 namespace {
 
 constexpr Index kMinSide = 4;
-constexpr Index kMaxPixels = Index{1} << 27U;
+constexpr Index kMaxPixels = 134'217'728;
 
 int pitch_for(int side) { return round_up(side, 2 * kMaxLanes); }
 

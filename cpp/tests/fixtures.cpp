@@ -53,7 +53,7 @@ Trained load_trained(const std::string& name) {
   std::ifstream answers(folder + "answers.txt");
   for (std::string file; answers >> file;) {
     Sample& sample = trained.samples.emplace_back();
-    sample.name = name + "/" + file;
+    sample.name.append(name).append("/").append(file);
     std::size_t count = 0;
     answers >> sample.width >> sample.height >> sample.channels >> count;
     const Bytes image = read_bytes(folder + file);

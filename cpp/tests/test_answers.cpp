@@ -32,6 +32,7 @@ void check_model(const Trained& trained) {
 
   Workspace workspace(model);
   std::vector<Frame> frames;
+  frames.reserve(trained.samples.size());
   for (const Sample& sample : trained.samples) {
     frames.push_back(sample.frame());
   }

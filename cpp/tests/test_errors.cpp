@@ -36,6 +36,7 @@ void check_frames(const Trained& trained) {
       {{good.data, 64, 64, 63}, "stride"},
       {{good.data, 64, 64, -63}, "stride"},
       {{good.data, 64, 64, 64, PixelFormat::gray16}, "stride"},
+      // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the fault under test
       {{good.data, 64, 64, 0, PixelFormat(7)}, "format"}};
   for (const auto& [frame, part] : cases) {
     CHECK_HOLDS(refused(frame), part);
@@ -64,6 +65,7 @@ void check_arguments(const Trained& trained) {
   CHECK_HOLDS(refused([&] { Model::load(trained.path).predict(frame, workspace); }), "another");
 
   Workspace moved = std::move(workspace);
+  // NOLINTNEXTLINE(bugprone-use-after-move): the fault under test
   CHECK_HOLDS(refused([&] { model.predict(frame, workspace); }), "workspace");
   CHECK(Model(model).predict(frame, moved).index == 0);
 

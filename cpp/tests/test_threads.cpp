@@ -29,6 +29,7 @@ void run() {
     about(name);
     const Trained trained = load_trained(name);
     std::vector<std::future<std::vector<Result>>> threads;
+    threads.reserve(8);
     for (std::size_t i = 0; i < 8; ++i) {
       threads.push_back(std::async(std::launch::async, answer_all, std::cref(trained), 3 * i));
     }

@@ -25,7 +25,7 @@ void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t
 #include "cells.inl"
 #include "resample.inl"
 
-constexpr Kernels kernels_named(const char* name) {
+constexpr Kernels kernels_named(const char* name) noexcept {
   return {name,     kLanes, resample, halve,  normalize, project, project_group,
           quantize, whiten, score,    argmin, dot,       sextic};
 }

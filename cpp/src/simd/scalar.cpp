@@ -114,7 +114,7 @@ I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
   std::memcpy(x, from, sizeof x);
   std::memcpy(y, weights, sizeof y);
   for (int i = 0; i < 2 * kLanes; ++i) {
-    x[i] = static_cast<std::uint16_t>((x[i] & 255) * (y[i] & 255) + (x[i] >> 8) * (y[i] >> 8));
+    x[i] = static_cast<std::uint16_t>(x[i] % 256U * (y[i] % 256U) + x[i] / 256U * (y[i] / 256U));
   }
   I sums;
   std::memcpy(sums.lane, x, sizeof x);

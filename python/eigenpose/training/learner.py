@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -85,8 +86,9 @@ class Learner:
             "captured": captured_share(
                 self._copier.vectors(photos, [Degradation()])[:, 0], self._setting.basis
             ),
+            # Without their folders, which are no business of whoever gets the model.
             "mislabelled": [
-                {"photo": series.names[i], "angle": series.angles[i], "fits": fits}
+                {"photo": Path(series.names[i]).name, "angle": series.angles[i], "fits": fits}
                 for i, fits in sorted(wrong.items())
             ],
         }
