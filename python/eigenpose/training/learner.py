@@ -14,7 +14,7 @@ from .align import aligned
 from .arrays import Array, covariances
 from .basis import captured_share
 from .calibration import CIRCLE_SLIP, Calibrator, Probes
-from .circle import learn_circle
+from .circle import CircleMap, learn_circle
 from .copies import Copier
 from .curves import MIN_ANGLES, count_distinct, lowest_angle, trace
 from .degradations import (
@@ -34,10 +34,11 @@ from .sections import object_sections
 from .setting import Setting
 from .track import Describe, Track
 
-COPIES = 256  # of each photo
+_COPIES = 256  # of each photo
 _MOST_COPIES = 1 << 17  # of all an object's photos together
 _PROBES = 1200  # of all an object's photos together
 _CIRCLE_COPIES = 32
+_MEAN_PER_SIGMA = 0.8  # the mean size of a normal error
 
 
 def check_coverage(series: Series, period: float | None) -> None:
@@ -135,16 +136,7 @@ class Learner:
         calibration = calibrator.whole(trial)
         notes: dict[str, object] = {}
         if self._circle:
-            fitted_to = learning_draws(
-                variation if self._options.augment_circle else (), _CIRCLE_COPIES
-            )
-            circle, errors = learn_circle(
-                self._copier.vectors(photos, fitted_to),
-                self._copier.vectors(photos, draws),
-                subject.angles,
-                subject.period,
-                self._options.epsilon,
-            )
+            circle, errors = self._circle_map(subject, draws)
             calibration = calibration.with_circle(errors)
             sections["CIRC"] = circle.rows.astype(np.float32)
             notes["circle"] = {
@@ -155,24 +147,33 @@ class Learner:
         sections |= knots.sections() | {"LIMS": calibration.section()}
 
         if self._options.occlusion:
-            count = int(np.clip(_MOST_COPIES // 8 // len(photos), 8, blocks.COPIES))
-            project = self._describer(learning_draws(variation, count), self._shared["BLOK"])
-
-            def describe_blocks(some: Array) -> Array:
-                return blocks.block_features(project(some))
-
-            parts, trial_parts = fit_knots(
-                tracks, describe_blocks(photos), describe_blocks, "pi", blocks.NOISE
-            )
+            parts, trial_parts = self._blocks(subject)
             hidden = calibrator.hidden(trial, trial_parts, self._setting.view)
             sections |= parts.sections(blocks.TAGS) | {"HLIM": hidden.section()}
         clean, degraded = calibration.errors[:, 0].mean(), calibration.errors.mean()
-        notes["error"] = max(float(clean), 0.8 * probes.unseen_error)
-        notes["error_degraded"] = max(float(degraded), 0.8 * probes.unseen_error)
+        notes["error"] = max(float(clean), _MEAN_PER_SIGMA * probes.unseen_error)
+        notes["error_degraded"] = max(float(degraded), _MEAN_PER_SIGMA * probes.unseen_error)
         return sections, notes
 
+    def _circle_map(
+        self, subject: Subject, checks: Sequence[Degradation]
+    ) -> tuple[CircleMap, Array]:
+        variation = subject.variation if self._options.augment_circle else ()
+        copies = self._copier.vectors(subject.photos, learning_draws(variation, _CIRCLE_COPIES))
+        probes = self._copier.vectors(subject.photos, checks)
+        return learn_circle(copies, probes, subject.angles, subject.period, self._options.epsilon)
+
+    def _blocks(self, subject: Subject) -> tuple[Knots, Knots]:
+        count = int(np.clip(_MOST_COPIES // 8 // len(subject.photos), 8, blocks.COPIES))
+        project = self._describer(learning_draws(subject.variation, count), self._shared["BLOK"])
+
+        def describe(photos: Array) -> Array:
+            return blocks.block_features(project(photos))
+
+        return fit_knots(subject.tracks, describe(subject.photos), describe, "pi", blocks.NOISE)
+
     def _in_eigenspace(self, variation: Variation, photos: int) -> Describe:
-        count = int(np.clip(_MOST_COPIES // photos, 48, COPIES))
+        count = int(np.clip(_MOST_COPIES // photos, 48, _COPIES))
         return self._describer(learning_draws(variation, count), self._setting.basis)
 
     def _describer(self, draws: Sequence[Degradation], rows: Array | None = None) -> Describe:
