@@ -10,6 +10,7 @@ from numbers import Real
 import numpy as np
 
 from .arrays import Array
+from .view import Region
 
 
 def _as_floats(options: Augment | Degradation) -> None:
@@ -130,3 +131,14 @@ def checking_draws(variation: Variation, count: int) -> Sequence[Degradation]:
 
 def without_roll(variation: Variation) -> Variation:
     return replace(variation, roll=0.0) if isinstance(variation, Augment) else variation
+
+
+def widened(variation: Variation, region: Region) -> Variation:
+    """A camera shakes by a share of its frame, which is a larger share of a crop.
+
+    Only so much of that can be allowed for before every answer gets coarser.
+    """
+    if not isinstance(variation, Augment):
+        return variation
+    side = min(region[2] - region[0], region[3] - region[1])
+    return replace(variation, shift=variation.shift * min(1 / side, 1.35))

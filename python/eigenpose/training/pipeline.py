@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from ..model import Label, Model
 from ..modelfile import json_of
 from .basis import BasisLearner, captured_share
 from .copies import Copier
-from .degradations import Degradation, learning_draws
+from .degradations import Degradation, learning_draws, widened
 from .findings import warn_of_findings, with_look_alikes
 from .framing import frame_new_object, frame_objects
 from .learner import Learner, check_coverage
@@ -83,6 +84,8 @@ def train(
     shape = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(total=total, disable=not progress, leave=False, bar_format=shape) as bar:
         view, photos = frame_objects(objects, options, mask, bar.update)
+        if augment is None:
+            options = replace(options, variation=widened(options.variation, view.region))
         copier = Copier(view)
         basis = BasisLearner(view, options.components)
         copies = int(np.clip(192 // len(photos), 24, 96))
