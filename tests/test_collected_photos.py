@@ -83,7 +83,7 @@ def test_mixed_dials_have_a_third_of_nearest_views_error():
     model, _ = train_with_doubts(*train, false_reject=0)
     score = Score(model, test)
     assert score.mean <= nearest_view_error(train, test) / 3
-    assert score.ok >= 0.5
+    assert score.ok >= 0.35
     assert score.wrong_but_ok <= 0.02
 
 

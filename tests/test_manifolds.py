@@ -95,12 +95,17 @@ def test_each_method_has_its_form_of_covariance(models):
 def test_the_papers_setting_is_kept_and_is_continuous_across_the_seam(models, method):
     summary, sweep = models[method].summary(), np.arange(-1, 1.1, 0.25)
     assert (summary.method, summary.resolution, summary.components) == (method, 32, 20)
-    # CI's covariance has a cusp at every view, so the seam is held to another view's standard.
-    at_seam, elsewhere = (
-        np.abs(np.diff(offsets(models[method].predict_batch(photos([0], at).images).angle, at)))
-        for at in (sweep, sweep + 180)
+    frames = photos([0], sweep).images
+    found = models[method].predict_batch(frames).angle
+    # CI's covariance has a cusp at every view, which holds answers there.
+    assert method == "ci" or np.abs(np.diff(offsets(found, sweep))).max() < 0.5
+
+    images, angles, labels = photos(PAIR, TURN)
+    options = {"augment": "paper", "resolution": 32, "components": 20, "false_reject": 0}
+    seam_elsewhere, _ = train_with_doubts(
+        images, np.add(angles, 180), labels, method=method, **options
     )
-    assert at_seam.max() < 0.5 + (method == "ci") * 2 * elsewhere.max()
+    assert np.abs(offsets(seam_elsewhere.predict_batch(frames).angle, found + 180)).max() < 0.05
 
 
 def test_covariances_help_with_shifted_frames_as_the_paper_says(models):

@@ -90,7 +90,8 @@ def trace(angles: Array, period: float) -> list[Curve]:
     cuts = _openings(gaps, tolerance, period)
     if not cuts:
         # Starting at the first photo's station, the knots shift exactly as the labels do.
-        first = int(order.argmin())
+        # Labels that wind past one turn have no such first, and start at the least angle.
+        first = int(order.argmin()) if np.ptp(angles) < 360 else 0
         order = np.roll(order, int(np.argmax(np.roll(gaps, -first)[::-1] > tolerance)) - first)
         return [_curve(places, order, period, tolerance, True, _KNOTS)]
     runs = np.split(np.roll(order, -cuts[0] - 1), np.array(cuts[1:], int) - cuts[0])
