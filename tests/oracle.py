@@ -48,7 +48,6 @@ class Fit(NamedTuple):
     angle: float
     sigma: float
     distance: float
-    from_knot: float  # degrees
 
 
 class Manifold:
@@ -94,12 +93,14 @@ class Manifold:
         distances2 = np.sum(np.einsum("ak,aki->ai", weights, whitened[knots]) ** 2, axis=1)
         scores = distances2 + np.sum(weights * self.log_determinants[knots], axis=1)
         at = scores.argmin()
-        spread = step / np.linalg.norm(_CUBIC[1] @ whitened[knots[at]])
+        around = whitened[knots[at]]
+        speeds2 = np.sum((around[2:] - around[:2]) ** 2, axis=1) / 4
+        spread = step / np.sqrt(np.interp(u[at], [-0.5, 0.5], speeds2))
         surprise = distances2[at] / whitened.shape[1]
         sigma = np.hypot(self.sigma_scale * spread * np.sqrt(surprise), self.sigma_floor)
         angle = (angles[at] - self.lowest) % self.period + self.lowest
         distance = np.sqrt(distances2[at] / self.limit)
-        return Fit(scores[at], self.index, angle, sigma, distance, step * (0.5 - abs(u[at])))
+        return Fit(scores[at], self.index, angle, sigma, distance)
 
 
 class Oracle:

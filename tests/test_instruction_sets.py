@@ -154,17 +154,14 @@ def test_points_and_answers_are_the_oracles(core, variants, name):
     truth = oracle.Oracle(model)
     np.testing.assert_allclose(points, list(map(truth.project, images)), 0, POINT_TOLERANCE)
 
-    _, index, angle, sigma, distance, from_knot = np.array(list(map(truth.predict, images))).T
+    _, index, angle, sigma, distance = np.array(list(map(truth.predict, images))).T
     np.testing.assert_array_equal(batch.index, index)
     np.testing.assert_allclose(offsets(batch.angle, angle), 0, atol=ANGLE_TOLERANCE)
     # A circle map's distance is not taken at a minimum, so it moves with the angle's rounding.
     np.testing.assert_allclose(
         batch.distance, distance, RELATIVE_TOLERANCE, 0.01 * (name == "circle")
     )
-    # Sigma comes from one interval's slope, and an answer at a knot may take either neighbour's.
-    inside = from_knot > ANGLE_TOLERANCE
-    assert inside.mean() > 0.7
-    np.testing.assert_allclose(batch.sigma[inside], sigma[inside], RELATIVE_TOLERANCE)
+    np.testing.assert_allclose(batch.sigma, sigma, RELATIVE_TOLERANCE)
 
 
 def test_training_and_the_occlusion_fallback_agree_across_sets(core):

@@ -38,6 +38,12 @@ public:
   [[nodiscard]] float score(float u) const { return value(score_, u); }
   [[nodiscard]] float speed2() const { return std::max(distance_.speed2, 1e-12F); }
 
+  // Neighbouring intervals agree on this at their knot, so sigma does not jump there.
+  [[nodiscard]] float speed(float u) const {
+    const float* ends = distance_.knot_speed2;
+    return std::sqrt(std::max((0.5F - u) * ends[0] + (0.5F + u) * ends[1], 1e-12F));
+  }
+
   [[nodiscard]] float slope(float u) const {
     const float* c = score_.coefficient;
     const float u2 = u * u;
@@ -162,7 +168,7 @@ Match Manifolds::match(int curve, int interval, const Segment& segment, float u)
           segment.score(u),
           distance2,
           distance2 / static_cast<float>(components_),
-          static_cast<float>(along.step) / std::sqrt(segment.speed2()),
+          static_cast<float>(along.step) / segment.speed(u),
           0};
 }
 

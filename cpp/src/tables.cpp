@@ -18,9 +18,9 @@ View read_view(const Group& shared, int resolution, int planes, const std::vecto
 
 // Tables are allocated for the sizes that the file states, so first see that it holds that much.
 void check_sizes(const Group& group, Index knots, Index components, Index blocks) {
+  static_cast<void>(group.get("ROOT", Element::i16, knots * components * (components + 1) / 2));
   static_cast<void>(group.get("MEAN", Element::f32, knots * components));
   static_cast<void>(group.get("GAIN", Element::f32, knots * components));
-  static_cast<void>(group.get("ROOT", Element::i16, knots * components * (components + 1) / 2));
   if (blocks > 0) {
     static_cast<void>(group.get("HROO", Element::i16,
                                 knots * blocks * kShortlistDims * (kShortlistDims + 1) / 2));

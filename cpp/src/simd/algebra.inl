@@ -186,7 +186,7 @@ float dot(const float* a, const float* b, int count) {
 }
 
 Sextic sextic(const float* const* z, int count) {
-  F terms[8];
+  F terms[10];
   for (F& term : terms) {
     term = splat(0);
   }
@@ -207,9 +207,14 @@ Sextic sextic(const float* const* z, int count) {
     terms[5] = fma(c2, c3, terms[5]);
     terms[6] = fma(c3, c3, terms[6]);
     terms[7] = fma(c1, c1, terms[7]);
+    for (int end = 0; end < 2; ++end) {
+      const F chord = sub(load(z[end + 2] + i), load(z[end] + i));
+      terms[8 + end] = fma(chord, chord, terms[8 + end]);
+    }
   }
   const float speed2 = sum(terms[7]);
   return {{sum(terms[0]), 2 * sum(terms[1]), 2 * sum(terms[2]) + speed2, 2 * sum(terms[3]),
            sum(terms[4]), 2 * sum(terms[5]), sum(terms[6])},
-          speed2};
+          speed2,
+          {sum(terms[8]) / 4, sum(terms[9]) / 4}};
 }

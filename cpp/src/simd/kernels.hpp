@@ -63,6 +63,7 @@ enum class Contrast : std::uint8_t { some, none, not_finite };
 struct Sextic {
   float coefficient[7]; // of u^0 to u^6
   float speed2;         // |z'(0)|^2
+  float knot_speed2[2]; // at u = -0.5 and 0.5, by central differences
 };
 
 // Integer matrices are stored in panels of `lanes` rows. A panel holds, for each pair of columns
