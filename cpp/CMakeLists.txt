@@ -21,9 +21,9 @@ if(EIGENPOSE_PYTHON)
 endif()
 
 add_library(eigenpose
-  src/api.cpp src/blocks.cpp src/buffer.cpp src/c_api.cpp src/catalogue.cpp src/circle.cpp
-  src/file.cpp src/gaussians.cpp src/judge.cpp src/lanes.cpp src/manifolds.cpp src/projection.cpp
-  src/query.cpp src/shortlist.cpp src/tables.cpp src/vectorize.cpp
+  src/api.cpp src/batch.cpp src/blocks.cpp src/buffer.cpp src/c_api.cpp src/catalogue.cpp
+  src/circle.cpp src/file.cpp src/gaussians.cpp src/judge.cpp src/lanes.cpp src/manifolds.cpp
+  src/projection.cpp src/query.cpp src/search.cpp src/shortlist.cpp src/tables.cpp src/vectorize.cpp
   src/simd/dispatch.cpp src/simd/scalar.cpp)
 add_library(eigenpose::eigenpose ALIAS eigenpose)
 eigenpose_configure(eigenpose)
@@ -59,6 +59,9 @@ if(processor MATCHES "^(x86_64|AMD64|amd64)$")
     set(avx2 -mavx2 -mfma -mbmi)
     set(avx512 ${avx2} -mavx512f -mavx512bw)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+      # GCC would regroup the integer sums, and then spill their terms.
+      list(APPEND avx2 -fno-tree-reassoc -fno-tree-ter)
+      list(APPEND avx512 -fno-tree-reassoc -fno-tree-ter)
       # GCC 12 warns about the deliberately undefined vectors in its own intrinsics.
       list(APPEND avx512 -Wno-uninitialized -Wno-maybe-uninitialized)
     endif()
@@ -78,7 +81,7 @@ if(EIGENPOSE_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
     bindings/arrays.cpp bindings/engine.cpp bindings/module.cpp bindings/result.cpp
-    bindings/training.cpp src/batch.cpp)
+    bindings/training.cpp src/threads.cpp)
   eigenpose_configure(_core)
   target_include_directories(_core PRIVATE src)
   target_link_libraries(_core PRIVATE eigenpose Eigen3::Eigen Threads::Threads)

@@ -2,6 +2,8 @@
 
 #include <pybind11/numpy.h>
 
+#include <utility>
+
 #include "arrays.hpp"
 #include "result.hpp"
 
@@ -80,14 +82,13 @@ py::object predict_batch(Engine& engine, const py::object& frames, int threads, 
   const std::vector<detail::Pixels>& pixels = *readable;
   py::array_t<Result> results(static_cast<py::ssize_t>(pixels.size()));
   Result* out = results.mutable_data();
-  auto scratch =
-      engine.spare ? std::move(engine.spare) : std::make_unique<detail::Scratch>(engine.tables);
+  detail::Memories memories = std::exchange(engine.spare, {});
   {
     const py::gil_scoped_release unlocked;
-    detail::predict_many(engine.tables, pixels.data(), pixels.size(), first, threads, *scratch,
+    detail::predict_many(engine.tables, pixels.data(), pixels.size(), first, threads, memories,
                          out);
   }
-  engine.spare = std::move(scratch);
+  engine.spare = std::move(memories);
   return std::move(results);
 }
 
@@ -110,7 +111,8 @@ py::array_t<float> project(Engine& engine, const py::array& frame) {
                     scratch.cells.data())) {
     std::fill(scratch.cells.begin(), scratch.cells.end(), 0);
   }
-  return py::array_t<float>(tables.components, detail::project(tables, scratch).point);
+  tables.projection.apply(scratch.cells.data(), 1, scratch.point.data());
+  return py::array_t<float>(tables.components, scratch.point.data());
 }
 
 } // namespace

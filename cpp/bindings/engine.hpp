@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "query.hpp"
+#include "threads.hpp"
 
 namespace eigenpose::bindings {
 
@@ -19,7 +19,7 @@ struct Engine {
   detail::Scratch scratch; // for calls that hold the GIL throughout
 
   // A call that releases the GIL takes this, or makes its own if another call has.
-  std::unique_ptr<detail::Scratch> spare;
+  detail::Memories spare;
 
   pybind11::tuple labels;
 };

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "query.hpp"
+#include "batch.hpp"
 
 namespace eigenpose {
 namespace {
@@ -110,33 +110,41 @@ int Model::size() const noexcept { return static_cast<int>(tables_->catalogue.ob
 const std::string& Model::label(int index) const { return object_at(*tables_, index).label; }
 double Model::period(int index) const { return object_at(*tables_, index).period; }
 
-detail::Scratch& Model::scratch_of(Workspace& workspace) const {
+detail::Memory& Model::memory_of(Workspace& workspace) const {
   if (workspace.tables_ != tables_) {
     throw Error(ErrorCode::bad_argument, "the workspace was made from another model");
   }
-  return *workspace.scratch_;
+  return *workspace.memory_;
 }
 
 Result Model::predict(const Frame& frame, Workspace& workspace, int object) const {
   if (object != kAnyObject) {
     object_at(*tables_, object);
   }
-  return detail::predict(*tables_, pixels_of(frame), object, scratch_of(workspace));
+  return detail::predict(*tables_, pixels_of(frame), object, memory_of(workspace).scratch);
 }
 
 void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
                           Result* results) const {
-  const auto frame = [&](std::size_t i) { return pixels_of(frames[i]); };
-  detail::predict_each(*tables_, frame, count, scratch_of(workspace), results);
+  auto& [scratch, batch] = memory_of(workspace);
+  for (std::size_t i = 0; i < count; ++i) {
+    try {
+      batch.add(pixels_of(frames[i]), &results[i], scratch);
+    } catch (const Error& error) {
+      batch.finish(scratch);
+      throw detail::numbered(error, i);
+    }
+  }
+  batch.finish(scratch);
 }
 
 std::size_t Model::candidates(const Frame& frame, Workspace& workspace, Result* results,
                               std::size_t capacity) const {
-  return detail::candidates(*tables_, pixels_of(frame), scratch_of(workspace), results, capacity);
+  return detail::candidates(*tables_, pixels_of(frame), memory_of(workspace).scratch, results, capacity);
 }
 
 Workspace::Workspace(const Model& model)
-    : tables_(model.tables_), scratch_(std::make_unique<detail::Scratch>(*tables_)) {}
+    : tables_(model.tables_), memory_(std::make_unique<detail::Memory>(*tables_)) {}
 Workspace::Workspace(Workspace&& other) noexcept = default;
 Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 Workspace::~Workspace() = default;

@@ -1,90 +1,114 @@
-// Many frames on several threads.
-#include <algorithm>
-#include <atomic>
-#include <future>
-#include <optional>
-#include <string>
+#include "batch.hpp"
 
-#include "query.hpp"
+#include <algorithm>
+#include <numeric>
+#include <string>
 
 namespace eigenpose::detail {
 namespace {
 
-// Starting a thread takes as long as answering a few dozen small frames.
-constexpr std::size_t kPixelsPerThread = std::size_t{64} * 128 * 128;
+constexpr Index kProjectedAtOnce = 32;       // frames
+constexpr Index kUsualStarts = 6;            // room for each frame; most have three
+constexpr Index kMostBytes = Index{1} << 19; // of the waiting frames' points and cells
 
-struct Failure {
-  std::size_t frame;
-  std::string message;
-};
-
-struct Job {
-  const Tables& tables;
-  const Pixels* frames;
-  Result* results;
-  std::size_t count, threads;
-  std::atomic<std::size_t> next = 0;
-};
-
-Failure first_failure(const Job& job, std::size_t frame, Scratch& scratch, const Error& error) {
-  for (std::size_t i = frame; i < job.count; ++i) {
-    try {
-      predict(job.tables, job.frames[i], kAnyObject, scratch);
-    } catch (const Error& own) {
-      return {i, own.what()};
-    }
-  }
-  return {frame, error.what()}; // another thread has changed the pixels since
+// Only the search by blocks needs a frame's cells once it is projected.
+Index kept_cells(const Tables& tables) {
+  return tables.blocks.present() ? tables.view.padded_cells() : 0;
 }
 
-// Chunks are taken in order and finished, so the first bad frame is always among those found.
-// They shrink towards the end, so that the threads finish together.
-std::optional<Failure> work(Job& job, Scratch& scratch) {
-  for (;;) {
-    const std::size_t left = job.count - std::min<std::size_t>(job.next, job.count);
-    const std::size_t chunk =
-        (left / (job.threads == 1 ? 1 : 3 * job.threads) / kGroup + 1) * kGroup;
-    const std::size_t begin = job.next.fetch_add(chunk);
-    if (begin >= job.count) {
-      return std::nullopt;
-    }
-    try {
-      const auto frame = [&](std::size_t i) { return job.frames[begin + i]; };
-      predict_each(job.tables, frame, std::min(chunk, job.count - begin), scratch,
-                   job.results + begin);
-    } catch (const Error& error) {
-      job.next = job.count;
-      return first_failure(job, begin, scratch, error);
-    }
-  }
+Index capacity_for(const Tables& tables) {
+  const Index bytes = 4 * Index{tables.projection.rows()} + 2 * kept_cells(tables);
+  return std::clamp(kMostBytes / bytes, kProjectedAtOnce, Batch::kMostWaiting);
 }
 
 } // namespace
 
-void predict_many(const Tables& tables, const Pixels* frames, std::size_t count,
-                  std::size_t first_number, int threads, Scratch& scratch, Result* results) {
-  const std::size_t pixels = count > 0 ? count * frames[0].width * frames[0].height : 0;
-  const std::size_t useful =
-      std::min({std::size_t(threads), pixels / kPixelsPerThread, count / kGroup});
-  Job job = {tables, frames, results, count, std::max<std::size_t>(useful, 1)};
-  std::vector<std::future<std::optional<Failure>>> helpers;
-  while (helpers.size() + 1 < useful) {
-    helpers.push_back(std::async(std::launch::async, [&] {
-      Scratch own(tables);
-      return work(job, own);
-    }));
+Batch::Batch(const Tables& tables)
+    : tables_(&tables), capacity_(capacity_for(tables)),
+      cells_(std::max(capacity_ * kept_cells(tables), kProjectedAtOnce * tables.view.padded_cells())),
+      fixed_points_(capacity_ * tables.manifolds.size()),
+      points_(capacity_ * tables.projection.rows() + Shortlist::kLocatorDims), waiting_(capacity_),
+      starts_(capacity_ * kUsualStarts + most_starts(tables)), bucket_starts_(2 * capacity_ + 1),
+      order_(capacity_) {}
+
+std::int16_t* Batch::cells(Index frame) {
+  return &cells_[(tables_->blocks.present() ? frame : frame % kProjectedAtOnce) *
+                 tables_->view.padded_cells()];
+}
+
+float* Batch::point(Index frame) { return &points_[frame * tables_->projection.rows()]; }
+
+std::int16_t* Batch::fixed_point(Index frame) {
+  return &fixed_points_[frame * tables_->manifolds.size()];
+}
+
+void Batch::add(const Pixels& pixels, Result* result, Scratch& scratch) {
+  if (!look(*tables_, pixels, scratch, cells(read_))) {
+    *result = blank();
+    return;
   }
-  std::optional<Failure> first = work(job, scratch);
-  for (auto& helper : helpers) {
-    if (const std::optional<Failure> failure = helper.get();
-        failure && (!first || failure->frame < first->frame)) {
-      first = failure;
+  waiting_[read_++].result = result;
+  if (read_ == capacity_) {
+    finish(scratch);
+  } else if (read_ % kProjectedAtOnce == 0) {
+    project();
+  }
+}
+
+void Batch::project() {
+  tables_->projection.apply(cells(projected_), static_cast<int>(read_ - projected_), point(projected_));
+  projected_ = read_;
+}
+
+// Goes on as far as there is room for the starts, and returns where that was.
+Index Batch::propose_from(Index begin, Scratch& scratch) {
+  Index frame = begin;
+  for (Index used = 0; frame < read_ && used <= capacity_ * kUsualStarts; ++frame) {
+    Start* const first = &starts_[used];
+    const int count = propose(*tables_, point(frame), kAnyObject, scratch, fixed_point(frame), first);
+    const Curve& curve = tables_->catalogue.curves[first->curve];
+    waiting_[frame].starts = {first, count};
+    waiting_[frame].knot = count > 0 ? curve.first + curve.interval_at(first->position) : 0;
+    used += count;
+  }
+  return frame;
+}
+
+// A counting sort by knot, into order_.
+void Batch::sort(Index begin, Index end) {
+  const Index buckets = 2 * (end - begin);
+  const double per_knot = static_cast<double>(buckets) / tables_->catalogue.knots;
+  const auto bucket = [&](Index frame) { return static_cast<Index>(waiting_[frame].knot * per_knot); };
+  std::fill_n(bucket_starts_.begin(), buckets + 1, 0);
+  for (Index frame = begin; frame < end; ++frame) {
+    ++bucket_starts_[bucket(frame) + 1];
+  }
+  std::partial_sum(bucket_starts_.begin(), bucket_starts_.begin() + buckets, bucket_starts_.begin());
+  for (Index frame = begin; frame < end; ++frame) {
+    order_[bucket_starts_[bucket(frame)]++] = static_cast<std::uint16_t>(frame);
+  }
+}
+
+void Batch::finish(Scratch& scratch) {
+  if (projected_ < read_) {
+    project();
+  }
+  for (Index begin = 0, end = 0; begin < read_; begin = end) {
+    end = propose_from(begin, scratch);
+    sort(begin, end);
+    for (Index turn = 0; turn < end - begin; ++turn) {
+      const Index frame = order_[turn];
+      // Of the next frame's four knots, the last two are the likeliest to be new.
+      const int ahead = turn + 1 < end - begin ? std::min(waiting_[order_[turn + 1]].knot + 1, tables_->catalogue.knots - 1) : -1;
+      const Sight sight = {cells(frame), fixed_point(frame), waiting_[frame].starts, ahead};
+      *waiting_[frame].result = answer(*tables_, sight, kAnyObject, scratch);
     }
   }
-  if (first) {
-    throw Error(ErrorCode::bad_frame,
-                "frame " + std::to_string(first_number + first->frame) + ": " + first->message);
-  }
+  read_ = projected_ = 0;
+}
+
+Error numbered(const Error& error, std::size_t frame) {
+  return {error.code(), "frame " + std::to_string(frame) + ": " + error.what()};
 }
 
 } // namespace eigenpose::detail

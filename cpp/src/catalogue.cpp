@@ -41,13 +41,6 @@ Calibration read_calibration(const Group& group, std::string_view tag) {
 
 } // namespace
 
-int Curve::interval_at(double position) const {
-  if (closed) {
-    return wrap(static_cast<int>(position + knots) - knots);
-  }
-  return std::clamp(static_cast<int>(position), first_interval(), last_interval());
-}
-
 void Catalogue::add(const Group& group, bool occlusion) {
   const Section& name = group.get("NAME", Element::u8);
   require(name.count <= kMaxLabelBytes, "a label is longer than 4,096 bytes");

@@ -1,6 +1,7 @@
 // The objects of a model, and where along their curves the knots lie.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -29,7 +30,15 @@ struct Curve {
     return position + (position < 0 ? knots : 0) - (position >= knots ? knots : 0);
   }
 
-  [[nodiscard]] int interval_at(double position) const;
+  [[nodiscard]] int interval_at(double position) const {
+    return closed ? wrap(static_cast<int>(position + knots) - knots)
+                  : std::clamp(static_cast<int>(position), first_interval(), last_interval());
+  }
+
+  [[nodiscard]] int nearest_knot(double position) const {
+    return closed ? interval_at(position + 0.5)
+                  : std::clamp(static_cast<int>(position + 0.5), 1, knots - 2);
+  }
 };
 
 // What turns raw scores into a result. Training sets these from held-out photos.

@@ -2,12 +2,12 @@
 // products, P'f with P = U_p A_p. The distance to each object's curve at that angle names it.
 #pragma once
 
-#include "manifolds.hpp"
+#include "search.hpp"
 
 namespace eigenpose::detail {
 
-// `circles` holds the two products for each object in turn.
-void match_circles(const Catalogue& catalogue, const Manifolds& manifolds, const float* circles,
-                   Manifolds::Probe probe, int object, bool keep_all, Matches& matches);
+// Writes a start for each object, or for one, and returns how many. `circles` holds the two
+// products for each object in turn.
+int propose_by_circles(const Catalogue& catalogue, const float* circles, int object, Start* starts);
 
 } // namespace eigenpose::detail

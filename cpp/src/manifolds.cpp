@@ -10,11 +10,13 @@ namespace eigenpose::detail {
 
 namespace {
 
-// Within a band of kMaxLanes rows, tiles of lanes x lanes go down each column of tiles in turn,
-// from the diagonal or the top of the band.
-Index tile_offset(Index lanes, Index band, Index top, Index left) {
-  const Index skipped = std::max(left - band, Index{0}); // rows above the diagonal
-  return left * kMaxLanes - skipped * (skipped - lanes) / 2 + (top - band - skipped) * lanes;
+// A record holds each panel in turn: its pairs of columns as far as the diagonal, then its gains
+// and its biases in floats. This is where the panel starts whose first row is `top`.
+Index panel_offset(Index lanes, Index top) { return top * (top + lanes) / 2 + 4 * top; }
+
+void put_float(std::int16_t* at, double value) {
+  const auto narrow = static_cast<float>(value);
+  std::memcpy(at, &narrow, sizeof narrow);
 }
 
 } // namespace
@@ -89,14 +91,12 @@ private:
 Manifolds::Manifolds(const Kernels& kernels, const Catalogue& catalogue, int components)
     : kernels_(&kernels), catalogue_(&catalogue), components_(components),
       size_(round_up(components, kMaxLanes)),
-      factor_entries_(Index{size_} * (size_ + kernels.lanes) / 2),
-      record_entries_(factor_entries_ + 4 * Index{size_}),
+      record_entries_(panel_offset(kernels.lanes, size_)),
       records_(catalogue.knots * record_entries_), knots_(catalogue.knots) {}
 
 void Manifolds::set(const Object& object, const StoredGaussians& knots) {
   const Index lanes = kernels_->lanes;
   std::vector<std::int16_t> entries(size_);
-  std::vector<float> affine(2 * Index{size_});
   for (Index which = 0; which < object.knots; ++which) {
     std::int16_t* record = &records_[(object.first_knot + which) * record_entries_];
     const float* mean = knots.mean(which);
@@ -106,57 +106,66 @@ void Manifolds::set(const Object& object, const StoredGaussians& knots) {
     for (Index row = 0; row < components_; ++row) {
       const Index lane = row % lanes;
       const Index top = row - lane;
-      const Index band = row - row % kMaxLanes;
-      std::int16_t* tiles = record + 4 * Index{size_} + band * (band + lanes) / 2;
+      std::int16_t* pairs = record + panel_offset(lanes, top) + 2 * lane;
       knots.copy_row(which, row, entries.data());
       double bias = 0;
       double bias_beside = 0;
       for (Index column = 0; column <= row; ++column) {
-        tiles[tile_offset(lanes, band, top, column - column % lanes) +
-              column % lanes / 2 * 2 * lanes + 2 * lane + column % 2] = entries[column];
+        pairs[column / 2 * 2 * lanes + column % 2] = entries[column];
         bias += entries[column] * double{mean[column]};
         bias_beside += entries[column] * double{beside[column]};
       }
       const double gain = knots.gains(which)[row];
-      affine[2 * top + lane] = static_cast<float>(gain / kUnit);
-      affine[2 * top + lanes + lane] = static_cast<float>(gain * bias);
+      std::int16_t* affine = pairs + (top + lanes) * lanes;
+      put_float(affine, gain / kUnit);
+      put_float(affine + 2 * lanes, gain * bias);
       log_determinant -= 2 * std::log(gain * entries[row]);
       step2 += std::pow(gain * (bias_beside - bias), 2);
     }
-    std::memcpy(record, affine.data(), affine.size() * sizeof(float));
     knots_[object.first_knot + which] = {static_cast<float>(log_determinant),
                                          static_cast<float>(4 * step2)};
   }
 }
 
-float Manifolds::whiten(Index knot, const Probe& probe, float limit, float* z) const {
-  const std::int16_t* record = &records_[knot * record_entries_];
-  return kernels_->whiten(record + 4 * Index{size_}, reinterpret_cast<const float*>(record), size_,
-                          probe.point, limit, z);
-}
-
 float Manifolds::score(Index knot, Probe& probe, float limit) const {
   const float offset = knots_[knot].log_determinant;
   --probe.budget;
-  return whiten(knot, probe, limit - offset, probe.residuals) + offset;
+  return offset + kernels_->whiten(record(knot), size_, probe.point, limit - offset, probe.residuals);
 }
 
 // Four neighbours land in four different slots, so a step along the curve costs one knot.
+float* Manifolds::residuals(int position, const Probe& probe) const {
+  return probe.residuals + Index{static_cast<unsigned>(position) % 4} * size_;
+}
+
 void Manifolds::visit(const Curve& curve, int position, Probe& probe) const {
   --probe.budget;
-  whiten(curve.first + curve.wrap(position), probe, kNever,
-         probe.residuals + Index{(position + kMaxKnots * 2) % 4} * size_);
+  kernels_->whiten(record(curve.first + curve.wrap(position)), size_, probe.point, kNever,
+                   residuals(position, probe));
+}
+
+void Manifolds::visit_around(const Curve& curve, int interval, Probe& probe) const {
+  std::array<const std::int16_t*, 4> records{};
+  std::array<float*, 4> slots{};
+  for (int i = 0; i < 4; ++i) {
+    records[i] = record(curve.first + curve.wrap(interval - 1 + i));
+    slots[i] = residuals(interval - 1 + i, probe);
+  }
+  probe.budget -= 4;
+  const std::int16_t* ahead = probe.ahead < 0 ? nullptr : record(probe.ahead);
+  probe.ahead = -1;
+  kernels_->whiten_four(records.data(), size_, probe.point, ahead, slots.data());
 }
 
 Manifolds::Segment Manifolds::segment(const Curve& curve, int interval, const Probe& probe) const {
-  std::array<const float*, 4> residuals{};
+  std::array<const float*, 4> slots{};
   std::array<float, 4> log_determinants{};
   for (int i = 0; i < 4; ++i) {
     const int position = interval - 1 + i;
-    residuals[i] = probe.residuals + Index{(position + kMaxKnots * 2) % 4} * size_;
+    slots[i] = residuals(position, probe);
     log_determinants[i] = knots_[curve.first + curve.wrap(position)].log_determinant;
   }
-  return {kernels_->sextic(residuals.data(), size_), log_determinants};
+  return {kernels_->sextic(slots.data(), size_), log_determinants};
 }
 
 Match Manifolds::match(int curve, int interval, const Segment& segment, float u) const {
@@ -174,9 +183,7 @@ Match Manifolds::match(int curve, int interval, const Segment& segment, float u)
 
 Match Manifolds::descend(int curve, int interval, Probe& probe) const {
   const Curve& along = catalogue_->curves[curve];
-  for (int position = interval - 1; position <= interval + 2; ++position) {
-    visit(along, position, probe);
-  }
+  visit_around(along, interval, probe);
   Match best{};
   for (int heading = 0, steps = 0;; ++steps) {
     const Segment here = segment(along, interval, probe);
@@ -205,9 +212,7 @@ Match Manifolds::descend(int curve, int interval, Probe& probe) const {
 Match Manifolds::evaluate(int curve, double position, Probe& probe) const {
   const Curve& along = catalogue_->curves[curve];
   const int interval = along.interval_at(position);
-  for (int knot = interval - 1; knot <= interval + 2; ++knot) {
-    visit(along, knot, probe);
-  }
+  visit_around(along, interval, probe);
   const float u = std::clamp(static_cast<float>(position - interval) - 0.5F, -0.5F, 0.5F);
   return match(curve, interval, segment(along, interval, probe), u);
 }

@@ -18,12 +18,14 @@ public:
     const std::int16_t* point;
     float* residuals; // 4 * size()
     int budget;       // knots that may still be visited
+    int ahead;        // the first of two knots to fetch for the next query, or -1
   };
 
   Manifolds() = default;
   Manifolds(const Kernels& kernels, const Catalogue& catalogue, int components);
   void set(const Object& object, const StoredGaussians& knots);
 
+  [[nodiscard]] const Catalogue& catalogue() const { return *catalogue_; }
   [[nodiscard]] int size() const { return size_; } // components, padded
 
   // The score at a knot. Once that is sure to exceed `limit`, any value above `limit`.
@@ -44,7 +46,11 @@ private:
   };
   class Segment;
 
-  float whiten(Index knot, const Probe& probe, float limit, float* z) const;
+  [[nodiscard]] const std::int16_t* record(Index knot) const {
+    return &records_[knot * record_entries_];
+  }
+  [[nodiscard]] float* residuals(int position, const Probe& probe) const;
+  void visit_around(const Curve& curve, int interval, Probe& probe) const;
   void visit(const Curve& curve, int position, Probe& probe) const;
   [[nodiscard]] Segment segment(const Curve& curve, int interval, const Probe& probe) const;
   [[nodiscard]] Match match(int curve, int interval, const Segment& segment, float u) const;
@@ -53,10 +59,8 @@ private:
   const Catalogue* catalogue_ = nullptr;
   int components_ = 0;
   int size_ = 0;
-  Index factor_entries_ = 0;
   Index record_entries_ = 0;
-  // A record for each knot: its affine part, then its factor. Neighbours follow each other, so
-  // a segment is one run of memory.
+  // A record for each knot. Neighbours follow each other, so a segment is one run of memory.
   Buffer<std::int16_t> records_;
   std::vector<Knot> knots_;
 };

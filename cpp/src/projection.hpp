@@ -1,4 +1,4 @@
-// Dot products of one unit vector with many rows, in fixed point.
+// Dot products of unit vectors with many rows, in fixed point.
 #pragma once
 
 #include <vector>
@@ -16,12 +16,8 @@ public:
 
   [[nodiscard]] int rows() const { return static_cast<int>(gains_.size()); } // whole panels
 
-  void apply(const std::int16_t* x, float* out) const {
-    kernels_->project(panels_.data(), gains_.data(), rows(), columns_, x, out);
-  }
-
-  void apply_group(const std::int16_t* x, float* out, const Ahead& ahead) const {
-    kernels_->project_group(panels_.data(), gains_.data(), rows(), columns_, x, out, ahead);
+  void apply(const std::int16_t* x, int frames, float* out) const {
+    kernels_->project(panels_.data(), gains_.data(), rows(), columns_, x, frames, out);
   }
 
 private:

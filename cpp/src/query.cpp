@@ -33,14 +33,14 @@ Result verdict(const Tables& tables, Calibration Object::* fit, Scratch& scratch
                                  : Judge(tables.catalogue, fit).verdict(scratch.matches);
 }
 
-Result fit_whole(const Tables& tables, Sight sight, int object, Scratch& scratch) {
+Result fit_whole(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
   find_matches(tables, sight, Search::shortlist, object, scratch);
   return verdict(tables, &Object::plain, scratch);
 }
 
 // Whatever hides part of an object also throws the whole-image fit far out. A frame that only just
 // misses it, and still has few blocks that agree, is more likely a similar stranger.
-Result fit_blocks(const Tables& tables, Sight sight, const Result& whole, int object,
+Result fit_blocks(const Tables& tables, const Sight& sight, const Result& whole, int object,
                   Scratch& scratch) {
   find_matches(tables, sight, Search::blocks, object, scratch);
   const auto credit = static_cast<float>(std::sqrt(std::clamp(whole.distance, 1.0, 4.0)));
@@ -50,7 +50,9 @@ Result fit_blocks(const Tables& tables, Sight sight, const Result& whole, int ob
   return verdict(tables, &Object::hidden, scratch);
 }
 
-Result answer(const Tables& tables, Sight sight, int object, Scratch& scratch) {
+} // namespace
+
+Result answer(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
   Result whole = fit_whole(tables, sight, object, scratch);
   if (whole.status != Status::unknown) {
     return whole;
@@ -68,14 +70,13 @@ Result answer(const Tables& tables, Sight sight, int object, Scratch& scratch) {
   return whole;
 }
 
-} // namespace
-
 // The shortlist reads kLocatorDims of a point, with zero weights past the components.
 Scratch::Scratch(const Tables& tables)
-    : vectorizer(*tables.kernels, tables.view), cells(Index{kGroup} * tables.view.padded_cells()),
-      points(Index{kGroup} * tables.projection.rows() + Shortlist::kLocatorDims),
-      fixed_point(tables.manifolds.size()), residuals(4 * Index{tables.manifolds.size()}),
-      scores(tables.shortlist.scratch_size()), blocks(tables.blocks.make_scratch()),
+    : vectorizer(*tables.kernels, tables.view), cells(tables.view.padded_cells()),
+      fixed_point(tables.manifolds.size()),
+      point(tables.projection.rows() + Shortlist::kLocatorDims),
+      residuals(4 * Index{tables.manifolds.size()}), scores(tables.shortlist.scratch_size()),
+      starts(most_starts(tables)), blocks(tables.blocks.make_scratch()),
       matches(tables.catalogue.knots + Blocks::kMaxTried) {}
 
 bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int16_t* cells) {
@@ -90,50 +91,48 @@ bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int
   return scratch.vectorizer.vectorize(pixels, cells);
 }
 
-Sight project(const Tables& tables, Scratch& scratch) {
-  tables.projection.apply(scratch.cells.data(), scratch.points.data());
-  return {scratch.cells.data(), scratch.points.data()};
+Result blank() { return refusal(kInfinity); }
+
+int most_starts(const Tables& tables) {
+  return tables.circle ? static_cast<int>(tables.catalogue.objects.size()) : Shortlist::kMostStarts;
 }
 
-void find_matches(const Tables& tables, Sight sight, Search search, int object, Scratch& scratch) {
+int propose(const Tables& tables, const float* point, int object, Scratch& scratch,
+            std::int16_t* fixed_point, Start* starts) {
+  tables.kernels->quantize(point, tables.manifolds.size(), kUnit, fixed_point);
+  return tables.circle
+             ? propose_by_circles(tables.catalogue, point + tables.components, object, starts)
+             : tables.shortlist.propose(point, fixed_point, object, scratch.scores.data(), starts);
+}
+
+Sight sight_of(const Tables& tables, int object, Scratch& scratch) {
+  tables.projection.apply(scratch.cells.data(), 1, scratch.point.data());
+  const int starts = propose(tables, scratch.point.data(), object, scratch,
+                             scratch.fixed_point.data(), scratch.starts.data());
+  return {scratch.cells.data(), scratch.fixed_point.data(), {scratch.starts.data(), starts}};
+}
+
+void find_matches(const Tables& tables, const Sight& sight, Search search, int object,
+                  Scratch& scratch) {
   scratch.matches.clear();
+  const Manifolds::Probe probe = {sight.point, scratch.residuals.data(), 0, sight.ahead};
   if (search == Search::blocks) {
     tables.blocks.search(sight.cells, object, scratch.blocks, scratch.matches);
-    return;
-  }
-  const Manifolds& manifolds = tables.manifolds;
-  tables.kernels->quantize(sight.point, manifolds.size(), kUnit, scratch.fixed_point.data());
-  const Manifolds::Probe probe = {scratch.fixed_point.data(), scratch.residuals.data(), 0};
-  if (tables.circle) {
-    match_circles(tables.catalogue, manifolds, sight.point + tables.components, probe, object,
-                  search == Search::exhaustive, scratch.matches);
+  } else if (tables.circle) {
+    evaluate_at(sight.starts, search == Search::exhaustive, tables.manifolds, probe,
+                scratch.matches);
   } else if (search == Search::exhaustive) {
-    search_exhaustively(tables.catalogue, manifolds, probe, object, scratch.matches);
+    search_exhaustively(tables.manifolds, probe, object, scratch.matches);
   } else {
-    tables.shortlist.search(manifolds, sight.point, probe, object, scratch.scores.data(),
-                            scratch.matches);
+    descend_from(sight.starts, tables.manifolds, probe, scratch.matches);
   }
 }
 
 Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
   if (!look(tables, pixels, scratch, scratch.cells.data())) {
-    return refusal(kInfinity);
+    return blank();
   }
-  return answer(tables, project(tables, scratch), object, scratch);
-}
-
-void predict_group(const Tables& tables, const Pixels* frames, const Ahead& ahead, Scratch& scratch,
-                   Result* results) {
-  const auto cells = [&](Index i) { return &scratch.cells[i * tables.view.padded_cells()]; };
-  std::array<bool, kGroup> seen{};
-  for (Index i = 0; i < kGroup; ++i) {
-    seen[i] = look(tables, frames[i], scratch, cells(i));
-  }
-  tables.projection.apply_group(cells(0), scratch.points.data(), ahead);
-  for (Index i = 0; i < kGroup; ++i) {
-    const Sight sight = {cells(i), &scratch.points[i * tables.projection.rows()]};
-    results[i] = seen[i] ? answer(tables, sight, kAnyObject, scratch) : refusal(kInfinity);
-  }
+  return answer(tables, sight_of(tables, object, scratch), object, scratch);
 }
 
 std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scratch,
@@ -141,7 +140,7 @@ std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scra
   if (!look(tables, pixels, scratch, scratch.cells.data())) {
     return 0;
   }
-  const Sight sight = project(tables, scratch);
+  const Sight sight = sight_of(tables, kAnyObject, scratch);
   if (tables.blocks.present()) {
     const Result whole = fit_whole(tables, sight, kAnyObject, scratch);
     if (whole.status == Status::unknown &&

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <numeric>
 
 #include "eigenpose/eigenpose.hpp"
@@ -13,7 +12,6 @@ namespace {
 
 constexpr int kArcs = 16;       // of each object
 constexpr int kMaxOpened = 12;  // objects whose arcs are scored
-constexpr int kKnotBudget = 36; // knots visited, give or take one descent
 
 // An object is opened if its score is near that of the best arc, or of that arc's object.
 constexpr float kNearBestArc = 25;
@@ -24,22 +22,10 @@ constexpr float kNearBestObject = 5;
 constexpr float kArcMargin = 20;
 constexpr float kTie = 1;
 
-// A start this close to a match, in knots, would only descend to it again.
-constexpr float kSameBasin = 2;
-
 void set_gaussian(LaneTable& table, Index slot, const Moments& moments) {
   const Eigen::MatrixXd factor =
       whitening_factor(moments.covariance.topLeftCorner(kShortlistDims, kShortlistDims));
   table.set(slot, moments.mean, factor, -2 * factor.diagonal().array().log().sum());
-}
-
-bool explored(Matches& matches, const Curve& curve, int index, float position) {
-  return std::any_of(matches.begin(), matches.end(), [&](const Match& match) {
-    const float apart = std::abs(match.position - position);
-    return match.curve == index &&
-           (apart < kSameBasin ||
-            (curve.closed && static_cast<float>(curve.knots) - apart < kSameBasin));
-  });
 }
 
 } // namespace
@@ -113,15 +99,15 @@ int Shortlist::open_objects(const std::int16_t* point, int object, float* object
   return count;
 }
 
-void Shortlist::search(const Manifolds& manifolds, const float* point, Manifolds::Probe probe,
-                       int object, float* scratch, Matches& matches) const {
+int Shortlist::propose(const float* point, const std::int16_t* fixed_point, int object,
+                       float* scratch, Start* starts) const {
   std::array<int, kMaxOpened> opened{};
   float* arc_scores = scratch;
-  const int slots = kArcs * open_objects(probe.point, object, scratch + Index{kMaxOpened} * kArcs,
+  const int slots = kArcs * open_objects(fixed_point, object, scratch + Index{kMaxOpened} * kArcs,
                                          arc_scores, opened.data());
   float arc_limit = kNever / 2;
-  float rival_limit = kNever;
-  for (probe.budget = kKnotBudget; slots > 0 && probe.budget > 0;) {
+  int count = 0;
+  for (; slots > 0 && count < kMostStarts; ++count) {
     const int next = kernels_->argmin(arc_scores, slots);
     if (!(arc_scores[next] < arc_limit)) {
       break;
@@ -132,49 +118,13 @@ void Shortlist::search(const Manifolds& manifolds, const float* point, Manifolds
 
     const Index slot = Index{opened[next / kArcs]} * kArcs + next % kArcs;
     const auto& [arc, intercept] = locators_[slot];
-    const Curve& curve = catalogue_->curves[arc.curve];
     const float located =
         intercept + kernels_->dot(&slopes_[slot * kLocatorDims], point, kLocatorDims);
     const float position = std::clamp(located, static_cast<float>(arc.first) - 0.99F,
                                       static_cast<float>(arc.first + arc.intervals) + 0.99F);
-    if (!matches.empty()) {
-      if (explored(matches, curve, arc.curve, position)) {
-        continue;
-      }
-      const Index nearest = curve.first + curve.interval_at(position + 0.5);
-      const float limit = rival_limit + manifolds.slack(nearest);
-      if (!tied && manifolds.score(nearest, probe, limit) > limit) {
-        continue;
-      }
-    }
-    const Match match = manifolds.descend(arc.curve, curve.interval_at(position), probe);
-    matches.add(match);
-    rival_limit = std::min(rival_limit, match.rival_limit());
+    starts[count] = {arc.curve, position, 0, count > 0 && !tied};
   }
-}
-
-void search_exhaustively(const Catalogue& catalogue, const Manifolds& manifolds,
-                         Manifolds::Probe probe, int object, Matches& matches) {
-  std::array<float, kMaxKnots> scores{};
-  for (int index = 0; index < static_cast<int>(catalogue.curves.size()); ++index) {
-    const Curve& curve = catalogue.curves[index];
-    if (object != kAnyObject && curve.object != object) {
-      continue;
-    }
-    probe.budget = std::numeric_limits<int>::max();
-    for (int knot = 0; knot < curve.knots; ++knot) {
-      scores[knot] = manifolds.score(curve.first + knot, probe, kNever);
-    }
-    for (int knot = 0; knot < curve.knots; ++knot) {
-      const float before = curve.closed || knot > 0 ? scores[curve.wrap(knot - 1)] : kNever;
-      const float after =
-          curve.closed || knot + 1 < curve.knots ? scores[curve.wrap(knot + 1)] : kNever;
-      if (scores[knot] <= before && scores[knot] <= after) {
-        const int interval = curve.interval_at(knot + (before < after ? -0.5 : 0.5));
-        matches.add(manifolds.descend(index, interval, probe));
-      }
-    }
-  }
+  return count;
 }
 
 } // namespace eigenpose::detail

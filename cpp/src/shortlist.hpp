@@ -1,11 +1,11 @@
-// The search with bounded work: one Gaussian an object, then one an arc, then a few knots.
+// Where to search, found with bounded work: one Gaussian an object, then one an arc.
 //
-// The first two levels see the leading kShortlistDims components, which training has turned to
+// Both levels see the leading kShortlistDims components, which training has turned to
 // tell views apart. Within an arc, a linear regression says where to start.
 #pragma once
 
 #include "lanes.hpp"
-#include "manifolds.hpp"
+#include "search.hpp"
 
 namespace eigenpose::detail {
 
@@ -17,12 +17,13 @@ public:
 
   [[nodiscard]] Index scratch_size() const;
 
-  // Finds the best match and any rival, among all objects or in one. `point` is probe.point in
-  // floats, with at least kLocatorDims entries.
-  void search(const Manifolds& manifolds, const float* point, Manifolds::Probe probe, int object,
-              float* scratch, Matches& matches) const;
+  // Writes where the best match and any rival may lie, among all objects or in one, likeliest
+  // first, and returns how many places that is. `point` has at least kLocatorDims entries.
+  int propose(const float* point, const std::int16_t* fixed_point, int object, float* scratch,
+              Start* starts) const;
 
   static constexpr int kLocatorDims = 32;
+  static constexpr int kMostStarts = 48;
 
 private:
   struct Locator {
@@ -40,9 +41,5 @@ private:
   std::vector<Locator> locators_;
   Buffer<float> slopes_;
 };
-
-// Every local minimum along every curve, or along one object's.
-void search_exhaustively(const Catalogue& catalogue, const Manifolds& manifolds,
-                         Manifolds::Probe probe, int object, Matches& matches);
 
 } // namespace eigenpose::detail

@@ -15,19 +15,48 @@ constexpr Index kMaxPixels = 134'217'728;
 
 int pitch_for(int side) { return round_up(side, 2 * kMaxLanes); }
 
-void turn(const Grid& grid, bool mirrored, bool transposed) {
-  const Index pitch = grid.pitch;
-  for (float* plane = grid.cells; plane < grid.cells + grid.planes * pitch * pitch;
-       plane += pitch * pitch) {
-    for (Index row = 0; mirrored && row < grid.side; ++row) {
-      std::reverse(plane + row * pitch, plane + row * pitch + grid.side);
+// The kernels are fast along rows that run forwards in memory. Other views are resampled as they
+// lie, and the small grid is turned afterwards.
+struct Forwards {
+  Forwards(const Pixels& given, const Window& given_region)
+      : pixels(given), region(given_region),
+        transposed(std::abs(given.row_stride) < std::abs(given.column_stride)),
+        mirrored((transposed ? given.row_stride : given.column_stride) < 0) {
+    if (transposed) {
+      std::swap(pixels.width, pixels.height);
+      std::swap(pixels.row_stride, pixels.column_stride);
+      region = {region.top, region.left, region.bottom, region.right};
     }
-    for (Index row = 0; transposed && row < grid.side; ++row) {
-      for (Index column = 0; column < row; ++column) {
-        std::swap(plane[row * pitch + column], plane[column * pitch + row]);
+    if (mirrored) {
+      pixels.data += (pixels.width - 1) * pixels.column_stride;
+      pixels.column_stride = -pixels.column_stride;
+      region = {1 - region.right, region.top, 1 - region.left, region.bottom};
+    }
+  }
+
+  void turn_back(const Grid& grid) const {
+    const Index pitch = grid.pitch;
+    for (float* plane = grid.cells; plane < grid.cells + grid.planes * pitch * pitch;
+         plane += pitch * pitch) {
+      for (Index row = 0; mirrored && row < grid.side; ++row) {
+        std::reverse(plane + row * pitch, plane + row * pitch + grid.side);
+      }
+      for (Index row = 0; transposed && row < grid.side; ++row) {
+        for (Index column = 0; column < row; ++column) {
+          std::swap(plane[row * pitch + column], plane[column * pitch + row]);
+        }
       }
     }
   }
+
+  Pixels pixels;
+  Window region;
+  bool transposed, mirrored;
+};
+
+bool is_usual(const Pixels& pixels) {
+  return pixels.width == 4 * kUsualSide && pixels.height == 4 * kUsualSide &&
+         pixels.sample == Sample::u8 && pixels.channels == 1 && pixels.column_stride == 1;
 }
 
 [[noreturn]] void refuse_size(Index width, Index height) {
@@ -54,34 +83,24 @@ Resampler::Resampler(const Kernels& kernels, int side, int planes)
       sums_(Index{3} * pitch_for(side) * kernels.lanes), rows_(sizeof(double) * 8 * kStripSamples),
       grid_{cells_.data(), side, pitch_for(side), planes} {}
 
-const Grid& Resampler::resample(const Pixels& given, const Window& region) {
-  Pixels pixels = given;
-  Window window = {region.left * pixels.width, region.top * pixels.height,
-                   region.right * pixels.width, region.bottom * pixels.height};
-  // The kernel is fast along rows that run forwards in memory. Other views are resampled as they
-  // lie, and the small grid is turned afterwards.
-  const bool transposed = std::abs(pixels.row_stride) < std::abs(pixels.column_stride);
-  if (transposed) {
-    std::swap(pixels.width, pixels.height);
-    std::swap(pixels.row_stride, pixels.column_stride);
-    window = {window.top, window.left, window.bottom, window.right};
-  }
-  const bool mirrored = pixels.column_stride < 0;
-  if (mirrored) {
-    pixels.data += (pixels.width - 1) * pixels.column_stride;
-    pixels.column_stride = -pixels.column_stride;
-    window = {pixels.width - window.right, window.top, pixels.width - window.left, window.bottom};
-  }
+const Grid& Resampler::resample_as_it_lies(const Pixels& pixels, const Window& region) {
+  const Window window = {region.left * pixels.width, region.top * pixels.height,
+                         region.right * pixels.width, region.bottom * pixels.height};
   kernels_->resample(pixels, window, grid_,
                      {bands_.data(), columns_.data(), sums_.data(), rows_.data()});
-  if (transposed || mirrored) {
-    turn(grid_, mirrored, transposed);
-  }
+  return grid_;
+}
+
+const Grid& Resampler::resample(const Pixels& pixels, const Window& region) {
+  Forwards lying(pixels, region);
+  lying.turn_back(resample_as_it_lies(lying.pixels, lying.region));
   return grid_;
 }
 
 View::View(int resolution, int planes, const Window& region, const std::uint8_t* mask)
-    : resolution_(resolution), planes_(planes), region_(region), keep_(padded_cells()),
+    : resolution_(resolution), planes_(planes), region_(region),
+      usual_(2 * resolution == kUsualSide && planes == 1 && region.right - region.left == 1 &&
+             region.bottom - region.top == 1), keep_(padded_cells()),
       grey_(padded_cells()) {
   const int plane = resolution * resolution;
   for (int cell = 0; cell < cells(); ++cell) {
@@ -100,7 +119,14 @@ Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
 
 bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const View& view = *view_;
-  kernels_->halve(resampler_.resample(pixels, view.region_), lines_.data(), cells_.data());
+  const Forwards lying(pixels, view.region_);
+  if (view.usual_ && is_usual(lying.pixels)) {
+    kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(), cells_.data());
+  } else {
+    kernels_->halve(resampler_.resample_as_it_lies(lying.pixels, lying.region), lines_.data(),
+                    cells_.data());
+  }
+  lying.turn_back({cells_.data(), view.resolution_, view.resolution_, view.planes_});
   // The padding may hold a NaN from an earlier frame, which a zero weight would not remove.
   std::fill(cells_.data() + view.cells(), cells_.data() + view.padded_cells(), 0.0F);
   const Contrast contrast = kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(),

@@ -22,6 +22,9 @@ public:
   // `region` is in fractions of the image's width and height.
   const Grid& resample(const Pixels& pixels, const Window& region);
 
+  // The same for pixels whose rows run forwards in memory.
+  const Grid& resample_as_it_lies(const Pixels& pixels, const Window& region);
+
 private:
   const Kernels* kernels_;
   Buffer<float> cells_, bands_, columns_, sums_;
@@ -45,6 +48,7 @@ private:
   int resolution_ = 0;
   int planes_ = 0;
   Window region_{};
+  bool usual_ = false; // the whole frame in grey, at the default resolution
   Buffer<float> keep_, grey_;
   float grey_share_ = 0;
 };

@@ -16,7 +16,7 @@ namespace eigenpose {
 
 namespace detail {
 struct Tables;
-struct Scratch;
+struct Memory;
 } // namespace detail
 
 enum class ErrorCode : std::uint8_t { bad_argument = 1, bad_frame = 2, bad_model = 3, io = 4 };
@@ -82,7 +82,7 @@ public:
 private:
   friend class Workspace;
   explicit Model(std::shared_ptr<const detail::Tables> tables);
-  detail::Scratch& scratch_of(Workspace& workspace) const;
+  detail::Memory& memory_of(Workspace& workspace) const;
 
   std::shared_ptr<const detail::Tables> tables_;
 };
@@ -100,7 +100,7 @@ public:
 private:
   friend class Model;
   std::shared_ptr<const detail::Tables> tables_;
-  std::unique_ptr<detail::Scratch> scratch_;
+  std::unique_ptr<detail::Memory> memory_;
 };
 
 // The instruction set in use: "avx512", "avx2", "neon" or "scalar".

@@ -8,58 +8,20 @@ void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
   }
 }
 
-// Several panels share each broadcast of x, which keeps the loads for the matrix.
-template <int Panels>
-void project_panels(const std::int16_t* matrix, const float* gain, int columns,
-                    const std::int16_t* x, float* out) {
+// The panels share each broadcast of x, and the frames share each load of the matrix.
+template <int Frames, int Panels>
+void project_block(const std::int16_t* matrix, const float* gain, int rows, int columns,
+                   const std::int16_t* x, float* out) {
   const std::ptrdiff_t panel = std::ptrdiff_t{columns} * kLanes;
-  I sums[Panels];
-  for (I& total : sums) {
-    total = zero();
-  }
-  for (int column = 0; column < columns; column += 4, matrix += 2 * kPairs) {
-    const I first = splat_pair(x + column);
-    const I second = splat_pair(x + column + 2);
-    for (std::ptrdiff_t p = 0; p < Panels; ++p) {
-      sums[p] = add(sums[p], add(madd(load_pairs(matrix + p * panel), first),
-                                 madd(load_pairs(matrix + p * panel + kPairs), second)));
-    }
-  }
-  for (std::ptrdiff_t p = 0; p < Panels; ++p) {
-    store(out + p * kLanes, mul(to_float(sums[p]), load(gain + p * kLanes)));
-  }
-}
-
-void project(const std::int16_t* matrix, const float* gain, int rows, int columns,
-             const std::int16_t* x, float* out) {
-  int row = 0;
-  for (; row + 4 * kLanes <= rows; row += 4 * kLanes) {
-    project_panels<4>(matrix + std::ptrdiff_t{row} * columns, gain + row, columns, x, out + row);
-  }
-  for (; row < rows; row += kLanes) {
-    project_panels<1>(matrix + std::ptrdiff_t{row} * columns, gain + row, columns, x, out + row);
-  }
-}
-
-// One frame waits on the matrix, and several wait on arithmetic. That leaves the memory idle, so
-// the frames that come next are fetched meanwhile.
-template <int Panels>
-void project_group_panels(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                          const std::int16_t* x, float* out, Ahead ahead, std::ptrdiff_t fetched) {
-  const std::ptrdiff_t panel = std::ptrdiff_t{columns} * kLanes;
-  I sums[kGroup][Panels];
+  I sums[Frames][Panels];
   for (auto& frame : sums) {
     for (I& total : frame) {
       total = zero();
     }
   }
   for (int column = 0; column < columns; column += 4) {
-    for (const void* frame : ahead.frames) {
-      prefetch(frame, fetched);
-    }
-    fetched += kCacheLine;
-    for (int pair = 0; pair < 4; pair += 2, matrix += kPairs, x += 2) {
-      for (std::ptrdiff_t frame = 0; frame < kGroup; ++frame) {
+    for (int pair = 0; pair < 2; ++pair, matrix += kPairs, x += 2) {
+      for (std::ptrdiff_t frame = 0; frame < Frames; ++frame) {
         const I both = splat_pair(x + frame * columns);
         for (std::ptrdiff_t p = 0; p < Panels; ++p) {
           sums[frame][p] = add(sums[frame][p], madd(load_pairs(matrix + p * panel), both));
@@ -67,7 +29,7 @@ void project_group_panels(const std::int16_t* matrix, const float* gain, int row
       }
     }
   }
-  for (std::ptrdiff_t frame = 0; frame < kGroup; ++frame) {
+  for (std::ptrdiff_t frame = 0; frame < Frames; ++frame) {
     for (std::ptrdiff_t p = 0; p < Panels; ++p) {
       store(out + frame * rows + p * kLanes,
             mul(to_float(sums[frame][p]), load(gain + p * kLanes)));
@@ -75,58 +37,96 @@ void project_group_panels(const std::int16_t* matrix, const float* gain, int row
   }
 }
 
-void project_group(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                   const std::int16_t* x, float* out, const Ahead& ahead) {
-  for (int row = 0; row < rows; row += kMaxLanes) {
-    project_group_panels<kMaxLanes / kLanes>(matrix + std::ptrdiff_t{row} * columns, gain + row,
-                                             rows, columns, x, out + row, ahead,
-                                             std::ptrdiff_t{row} * columns);
+void project(const std::int16_t* matrix, const float* gain, int rows, int columns,
+             const std::int16_t* x, int frames, float* out) {
+  constexpr int kGroup = 4;
+  constexpr int kPanels = kMaxLanes / kLanes;
+  const int grouped = frames / kGroup * kGroup;
+  // A few rows stay in the nearest cache while they meet every group of frames.
+  for (std::ptrdiff_t row = 0; row < rows && grouped > 0; row += kMaxLanes) {
+    for (std::ptrdiff_t frame = 0; frame < grouped; frame += kGroup) {
+      project_block<kGroup, kPanels>(matrix + row * columns, gain + row, rows, columns,
+                                     x + frame * columns, out + frame * rows + row);
+    }
+  }
+  for (std::ptrdiff_t frame = grouped; frame < frames; ++frame) {
+    for (std::ptrdiff_t row = 0; row < rows;) {
+      const bool wide = rows - row >= 4 * kLanes;
+      (wide ? project_block<1, 4> : project_block<1, kPanels>)(matrix + row * columns, gain + row, rows, columns,
+                                     x + frame * columns, out + frame * rows + row);
+      row += wide ? 4 * kLanes : kMaxLanes;
+    }
   }
 }
 
-// Takes kMaxLanes rows at a time, so that their panels share each broadcast of y.
-float whiten(const std::int16_t* factor, const float* affine, int size, const std::int16_t* y,
-             float limit, float* z) {
-  constexpr int kPanels = kMaxLanes / kLanes;
+constexpr std::ptrdiff_t kTile = std::ptrdiff_t{kLanes} * kLanes; // int16 values
+
+// The panel of several records that starts at `row`, and at entry `at` of each, which moves on past
+// it. The records share each broadcast of y. Meanwhile `Fetched` times as much is read from `ahead`.
+template <int Knots, int Fetched>
+void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& at, int row,
+                  const std::int16_t* y, const std::int16_t* ahead, F (&z)[Knots]) {
+  I totals[Knots];
+  for (I& total : totals) {
+    total = zero();
+  }
+  for (const std::int16_t* const end = y + row + kLanes; y < end; y += kLanes, at += kTile) {
+    for (std::ptrdiff_t line = 0; line < 2 * Fetched * kTile; line += kCacheLine) {
+      prefetch(ahead, 2 * Fetched * at + line);
+    }
+    for (std::ptrdiff_t pair = 0; pair < kLanes / 2; ++pair) {
+      const I both = splat_pair(y + 2 * pair);
+      for (int knot = 0; knot < Knots; ++knot) {
+        totals[knot] = add(totals[knot], madd(load_pairs(records[knot] + at + pair * kPairs), both));
+      }
+    }
+  }
+  for (std::ptrdiff_t line = 0; line < 4 * Fetched * kPairs; line += kCacheLine) {
+    prefetch(ahead, 2 * Fetched * at + line);
+  }
+  for (int knot = 0; knot < Knots; ++knot) {
+    const auto* affine = reinterpret_cast<const float*>(records[knot] + at);
+    z[knot] = sub(mul(to_float(totals[knot]), load(affine)), load(affine + kLanes));
+  }
+  at += 2 * kPairs;
+}
+
+float whiten(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z) {
   F squares = splat(0);
-  for (int row = 0; row < size; row += kMaxLanes) {
-    I totals[kPanels];
-    for (I& total : totals) {
-      total = zero();
-    }
-    // Each step takes kLanes columns from the panels that reach them.
-    const auto step = [&](int first_panel, int column) {
-      for (int pair = 0; pair < kLanes; pair += 2) {
-        const I both = splat_pair(y + column + pair);
-        for (int panel = first_panel; panel < kPanels; ++panel) {
-          totals[panel] = add(
-              totals[panel],
-              madd(load_pairs(factor +
-                              (panel * kLanes / 2 + pair / 2 - first_panel * kLanes / 2) * kPairs),
-                   both));
-        }
-      }
-      for (int at = 0; at < 2 * (kPanels - first_panel) * kLanes * kLanes; at += kCacheLine) {
-        prefetch(factor, kReadAhead + at);
-      }
-      factor += std::ptrdiff_t{kPanels - first_panel} * kLanes * kLanes;
-    };
-    for (int column = 0; column < row; column += kLanes) {
-      step(0, column);
-    }
-    for (int panel = 0; panel < kPanels; ++panel) {
-      step(panel, row + panel * kLanes);
-    }
-    for (int panel = 0; panel < kPanels; ++panel, affine += kPairs, z += kLanes) {
-      const F whitened = sub(mul(to_float(totals[panel]), load(affine)), load(affine + kLanes));
-      store(z, whitened);
-      squares = fma(whitened, whitened, squares);
-    }
-    if (limit < 1e38F && sum(squares) > limit) {
+  std::ptrdiff_t at = 0;
+  for (int row = 0; row < size; row += kLanes) {
+    F panel[1];
+    whiten_panel<1, 1>({record}, at, row, y, record + 512, panel);
+    store(z + row, panel[0]);
+    squares = fma(panel[0], panel[0], squares);
+    if (sum(squares) > limit) {
       break;
     }
   }
   return sum(squares);
+}
+
+template <int Fetched>
+void whiten_four(const std::int16_t* const* given, int size, const std::int16_t* y,
+                 const std::int16_t* ahead, float* const* z) {
+  const std::int16_t* const records[4] = {given[0], given[1], given[2], given[3]};
+  std::ptrdiff_t at = 0;
+  for (int row = 0; row < size; row += kLanes) {
+    F panel[4];
+    whiten_panel<4, Fetched>(records, at, row, y, ahead, panel);
+    for (int knot = 0; knot < 4; ++knot) {
+      store(z[knot] + row, panel[knot]);
+    }
+  }
+}
+
+void whiten_four(const std::int16_t* const* records, int size, const std::int16_t* y,
+                 const std::int16_t* ahead, float* const* z) {
+  if (ahead != nullptr) {
+    whiten_four<2>(records, size, y, ahead, z);
+  } else {
+    whiten_four<0>(records, size, y, ahead, z);
+  }
 }
 
 // Rows 2 * Pair and 2 * Pair + 1 of a group's factors, then the rows below them.
@@ -163,15 +163,21 @@ void score(const std::int16_t* factors, const float* affine, int count, const st
   }
 }
 
+// Which lane is least cannot be foreseen, so no branch depends on it within a run of kRun values.
 int argmin(const float* values, int count) {
+  constexpr int kRun = 32;
   F least = load(values);
   for (int i = kLanes; i < count; i += kLanes) {
     least = min(least, load(values + i));
   }
   const F target = splat(smallest(least));
-  for (int i = 0; i < count; i += kLanes) {
-    if (const int lane = first_equal(load(values + i), target); lane < kLanes) {
-      return i + lane;
+  for (int run = 0; run < count; run += kRun) {
+    unsigned found = 0;
+    for (int i = 0; i < kRun && run + i < count; i += kLanes) {
+      found |= at_most(load(values + run + i), target) << static_cast<unsigned>(i);
+    }
+    if (found != 0) {
+      return run + lowest_bit(found);
     }
   }
   return 0;

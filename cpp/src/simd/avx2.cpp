@@ -36,10 +36,10 @@ template <F (*Combine)(F, F)> float reduce(F a) {
 float sum(F a) { return reduce<add>(a); }
 float smallest(F a) { return reduce<min>(a); }
 
-int first_equal(F a, F b) {
-  const auto lanes = static_cast<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_EQ_OQ)));
-  return static_cast<int>(_tzcnt_u32(lanes));
+unsigned at_most(F a, F b) {
+  return static_cast<unsigned>(_mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ)));
 }
+int lowest_bit(unsigned bits) { return static_cast<int>(_tzcnt_u32(bits)); }
 
 F pair_sums(F a, F b) {
   const F sums = _mm256_add_ps(_mm256_shuffle_ps(a, b, 0x88), _mm256_shuffle_ps(a, b, 0xDD));

@@ -30,9 +30,8 @@ F min(F a, F b) { return _mm512_min_ps(a, b); }
 float sum(F a) { return _mm512_reduce_add_ps(a); }
 float smallest(F a) { return _mm512_reduce_min_ps(a); }
 
-int first_equal(F a, F b) {
-  return static_cast<int>(_tzcnt_u32(_mm512_cmp_ps_mask(a, b, _CMP_EQ_OQ)));
-}
+unsigned at_most(F a, F b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+int lowest_bit(unsigned bits) { return static_cast<int>(_tzcnt_u32(bits)); }
 
 // Every second lane of a and then of b, from lane `first` on.
 F alternate(F a, F b, int first) {

@@ -81,15 +81,21 @@ template <int Pixel> struct Quads {
     return weights;
   }();
 
+  // The two halves of each quad, summed down some rows.
   template <int Rows>
-  static F sums(const std::uint8_t* rows, std::ptrdiff_t stride, std::ptrdiff_t x) {
-    constexpr std::int16_t kOnes[2] = {1, 1};
+  static I pairs(const std::uint8_t* rows, std::ptrdiff_t stride, std::ptrdiff_t x) {
     const std::uint8_t* weights = kWeights.bytes + x * kBytes % Pixel;
     I total = madd_bytes(rows + x * kBytes, weights);
     for (int row = 1; row < Rows; ++row) {
       total = add16(total, madd_bytes(rows + row * stride + x * kBytes, weights));
     }
-    return to_float(madd(total, splat_pair(kOnes)));
+    return total;
+  }
+
+  template <int Rows>
+  static F sums(const std::uint8_t* rows, std::ptrdiff_t stride, std::ptrdiff_t x) {
+    constexpr std::int16_t kOnes[2] = {1, 1};
+    return to_float(madd(pairs<Rows>(rows, stride, x), splat_pair(kOnes)));
   }
 
   template <int Rows>

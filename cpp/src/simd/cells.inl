@@ -1,16 +1,33 @@
 // From the resampled grid to a unit vector; kernels.hpp states what each kernel computes.
 
+// The second pass of a halving: filters each line with [1 3 3 1] * scale, and keeps every second
+// cell. The lines are `line` floats apart, with room at each end to repeat the edge.
+template <class Size>
+void halve_lines(float* lines, std::ptrdiff_t line, Size side, float scale, float* cells) {
+  constexpr float kTaps[kMaxLanes + 1] = {1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1};
+  const std::ptrdiff_t half = side / 2;
+  const F rising = mul(load(kTaps), splat(scale));
+  const F falling = mul(load(kTaps + 1), splat(scale));
+  const auto across = [&](const float* at) {
+    return fma(load(at - 1), rising, mul(load(at + 1), falling));
+  };
+  // Each pass is finished first, so that its stores have landed before shifted loads need them.
+  for (float* row = lines; row < lines + half * line; row += line) {
+    row[-1] = row[0];
+    row[side] = row[side - 1];
+  }
+  for (const float* row = lines; row < lines + half * line; row += line, cells += half) {
+    for (std::ptrdiff_t x = 0; x < half; x += kLanes) {
+      store(cells + x, pair_sums(across(row + 2 * x), across(row + 2 * x + kLanes)));
+    }
+  }
+}
+
 // `Size` is a constant for the default model, so that the loops unroll.
 template <class Size>
 void halve_sized(const Grid& grid, Size side, Size pitch, float* scratch, float* cells) {
   const std::ptrdiff_t half = side / 2;
   const std::ptrdiff_t line = pitch + kMaxLanes;
-  constexpr float kTaps[kMaxLanes + 1] = {1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1};
-  const F rising = mul(load(kTaps), splat(1.0F / 64));
-  const F falling = mul(load(kTaps + 1), splat(1.0F / 64));
-  const auto across = [&](const float* at) {
-    return fma(load(at), rising, mul(load(at + 2), falling));
-  };
   float* const lines = scratch + kMaxLanes / 2;
 
   for (int plane = 0; plane < grid.planes; ++plane) {
@@ -28,17 +45,7 @@ void halve_sized(const Grid& grid, Size side, Size pitch, float* scratch, float*
         }
       }
     }
-    // Each pass is finished first, so that its stores have landed before shifted loads need them.
-    for (float* row = lines; row < lines + half * line; row += line) {
-      row[-1] = row[0];
-      row[side] = row[side - 1];
-    }
-    for (std::ptrdiff_t row = 0; row < half; ++row, cells += half) {
-      const float* in = lines + row * line - 1;
-      for (std::ptrdiff_t x = 0; x < half; x += kLanes) {
-        store(cells + x, pair_sums(across(in + 2 * x), across(in + 2 * x + kLanes)));
-      }
-    }
+    halve_lines(lines, line, side, 1.0F / 64, cells + plane * half * half);
   }
 }
 
@@ -54,6 +61,43 @@ void halve(const Grid& grid, float* scratch, float* cells) {
   } else {
     halve_sized<std::ptrdiff_t>(grid, grid.side, grid.pitch, scratch, cells);
   }
+}
+
+// Every cell is four pixels each way, so the sums are exact in integers.
+void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch, float* cells) {
+  constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
+  constexpr std::ptrdiff_t kHalf = kUsualSide / 2;
+  constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
+  constexpr std::ptrdiff_t kRowsAhead = 28;
+  constexpr std::int16_t kOnes[2] = {1, 1};
+  constexpr std::int16_t kThrees[2] = {3, 3};
+  float* const lines = scratch + kMaxLanes / 2;
+  const auto band = [&](const std::uint8_t* rows, std::ptrdiff_t x) {
+    return Quads<1>::pairs<4>(rows, stride, x * kLanes);
+  };
+  // The band above each filter's own two, and the first of those.
+  I above[kVectors];
+  I first[kVectors];
+  for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
+    above[x] = first[x] = band(data, x);
+  }
+  for (std::ptrdiff_t row = 0; row < kHalf; ++row, data += 8 * stride) {
+    const std::uint8_t* const below = data + (row + 1 < kHalf ? 8 : 4) * stride;
+    for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
+      for (std::ptrdiff_t i = 0; i < 8 / kVectors; ++i) {
+        prefetch(data, (kRowsAhead + x * 8 / kVectors + i) * stride);
+        prefetch(data, (kRowsAhead + x * 8 / kVectors + i) * stride + kCacheLine);
+      }
+      const I second = band(data + 4 * stride, x);
+      const I next = band(below, x);
+      const I inner = madd(add16(first[x], second), splat_pair(kThrees));
+      const I outer = madd(add16(above[x], next), splat_pair(kOnes));
+      store(lines + row * kLine + x * kLanes, to_float(add(inner, outer)));
+      above[x] = second;
+      first[x] = next;
+    }
+  }
+  halve_lines(lines, kLine, UsualSide{}, 1.0F / 1024, cells);
 }
 
 // Adds up term(i) for each vector of `count` floats. Separate sums hide the latency of adding.

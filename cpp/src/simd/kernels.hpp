@@ -12,6 +12,7 @@ namespace eigenpose::detail {
 
 constexpr int kMaxLanes = 16;       // floats in the widest vector; buffers are padded to this
 constexpr int kShortlistDims = 16;  // leading components that the shortlist sees
+constexpr int kUsualSide = 32;      // of the default model's grid
 constexpr int kStripSamples = 2048; // samples of a row that the resampler holds at once
 // Not a multiple of a page, so that the bands do not compete for one set of the cache.
 constexpr int kBandPitch = kStripSamples + kMaxLanes;
@@ -50,13 +51,6 @@ struct ResampleScratch {
   std::uint8_t* rows; // 8 * kStripSamples * sizeof(double)
 };
 
-constexpr int kGroup = 4; // frames of a batch that are projected together
-
-// Where the next group's frames start.
-struct Ahead {
-  const void* frames[kGroup];
-};
-
 enum class Contrast : std::uint8_t { some, none, not_finite };
 
 // |z(u)|^2 along the cubic through four whitened residuals at u = -1.5, -0.5, 0.5 and 1.5.
@@ -80,28 +74,32 @@ struct Kernels {
   // `scratch` holds side / 2 * (pitch + kMaxLanes) floats. Writes up to kMaxLanes past the end.
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 
+  // Both of those at once, for packed rows of 8-bit grey with 4 * kUsualSide pixels each way.
+  void (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
+                       float* cells);
+
   // fixed <- keep * (cells - mean * grey) at unit length; `cells` is overwritten. `grey` marks the
   // cells that the mean is taken over, and `grey_share` is one over their number. `count` is a
   // multiple of 2 * kMaxLanes.
   Contrast (*normalize)(float* cells, const float* keep, const float* grey, float grey_share,
                         int count, std::int16_t* fixed);
 
-  // out = gain * (matrix x). `rows` and `columns` are multiples of kMaxLanes.
+  // out = gain * (matrix x), for `frames` vectors, one after another in `x` and in `out`. `rows` and
+  // `columns` are multiples of kMaxLanes.
   void (*project)(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                  const std::int16_t* x, float* out);
-
-  // The same for kGroup vectors, one after another in `x` and in `out`.
-  void (*project_group)(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                        const std::int16_t* x, float* out, const Ahead& ahead);
+                  const std::int16_t* x, int frames, float* out);
 
   // fixed = round(scale * x)
   void (*quantize)(const float* x, int count, float scale, std::int16_t* fixed);
 
-  // z = gain * (factor y) - bias for a lower triangular factor, in square tiles that manifolds.cpp
-  // lays out. `affine` holds each panel's gains, then its biases. Returns |z|^2, or a partial sum
-  // as soon as one passes `limit`.
-  float (*whiten)(const std::int16_t* factor, const float* affine, int size, const std::int16_t* y,
-                  float limit, float* z);
+  // z = gain * (factor y) - bias for a knot's record, which manifolds.cpp lays out. Returns |z|^2,
+  // or a partial sum as soon as one passes `limit`.
+  float (*whiten)(const std::int16_t* record, int size, const std::int16_t* y, float limit,
+                  float* z);
+
+  // The same z for four records. Meanwhile it fetches two records from `ahead`, unless that is null.
+  void (*whiten_four)(const std::int16_t* const* records, int size, const std::int16_t* y,
+                      const std::int16_t* ahead, float* const* z);
 
   // Scores y under `count` small Gaussians, one a lane; lanes.hpp has the layout.
   void (*score)(const std::int16_t* factors, const float* affine, int count, const std::int16_t* y,

@@ -2,10 +2,9 @@
 // namespace, after it has defined:
 //
 //   kLanes, F (kLanes floats), I (kLanes int32, or twice as many int16)
-//   load, store, splat, add, sub, mul, fma, min, sum, smallest, first_equal, pair_sums, transpose
+//   load, store, splat, add, sub, mul, fma, min, sum, smallest, pair_sums, transpose
+//   at_most (a bit for each lane), lowest_bit
 //   load_pairs, splat_pair, zero, add, madd, to_float, store_rounded, madd_bytes, add16
-
-constexpr int kUsualSide = 32; // of the default model's grid
 
 constexpr int kCacheLine = 64;
 
@@ -22,10 +21,10 @@ void prefetch([[maybe_unused]] const void* base, [[maybe_unused]] std::ptrdiff_t
 }
 
 #include "algebra.inl"
-#include "cells.inl"
 #include "resample.inl"
+#include "cells.inl"
 
 constexpr Kernels kernels_named(const char* name) noexcept {
-  return {name,     kLanes, resample, halve,  normalize, project, project_group,
-          quantize, whiten, score,    argmin, dot,       sextic};
+  return {name,     kLanes, resample, halve, shrink_usual,  normalize, project,
+          quantize, whiten, whiten_four, score,    argmin, dot,       sextic};
 }

@@ -24,11 +24,11 @@ F min(F a, F b) { return vminq_f32(a, b); }
 float sum(F a) { return vaddvq_f32(a); }
 float smallest(F a) { return vminvq_f32(a); }
 
-int first_equal(F a, F b) {
-  constexpr std::uint32_t kIndices[kLanes] = {0, 1, 2, 3};
-  return static_cast<int>(
-      vminvq_u32(vbslq_u32(vceqq_f32(a, b), vld1q_u32(kIndices), vdupq_n_u32(kLanes))));
+unsigned at_most(F a, F b) {
+  constexpr std::uint32_t kBits[kLanes] = {1, 2, 4, 8};
+  return vaddvq_u32(vandq_u32(vcleq_f32(a, b), vld1q_u32(kBits)));
 }
+int lowest_bit(unsigned bits) { return __builtin_ctz(bits); }
 
 F pair_sums(F a, F b) { return vpaddq_f32(a, b); }
 

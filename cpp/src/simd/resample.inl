@@ -149,20 +149,6 @@ void resample_quads(Source source, const Grid& grid, const ResampleScratch& scra
   resample_with<Quads<Pixel>>(source, grid, scratch);
 }
 
-// The default model's own size: a cell is one quad wide and four rows high.
-void resample_by_four(const std::uint8_t* data, std::ptrdiff_t stride, float* out) {
-  for (int row = 0; row < kUsualSide; ++row, data += 4 * stride, out += kUsualSide) {
-    for (int ahead = 0; ahead < 4; ++ahead) {
-      const std::ptrdiff_t offset = (kReadAhead / (4 * kUsualSide) + ahead) * stride;
-      prefetch(data, offset);
-      prefetch(data, offset + kCacheLine);
-    }
-    for (std::ptrdiff_t x = 0; x < kUsualSide; x += kLanes) {
-      store(out + x, mul(Quads<1>::sums<4>(data, stride, x), splat(1.0F / 16)));
-    }
-  }
-}
-
 void resample(const Pixels& pixels, const Window& window, const Grid& grid,
               const ResampleScratch& scratch) {
   const double width = window.right - window.left;
@@ -172,11 +158,6 @@ void resample(const Pixels& pixels, const Window& window, const Grid& grid,
   const bool quads = pixels.sample == Sample::u8 && packed && grid.planes == 1 &&
                      width == pixels.width && grid.side % kLanes == 0 &&
                      pixels.width % (4 * grid.side) == 0;
-  if (quads && pixels.samples == 1 && grid.side == kUsualSide && pixels.width == 4 * kUsualSide &&
-      pixels.height == pixels.width && height == width) {
-    resample_by_four(pixels.data, pixels.row_stride, grid.cells);
-    return;
-  }
   const Source source = {pixels, window, 1, false,
                          static_cast<float>(grid.side / width * grid.side / height)};
   switch (quads ? pixels.samples : 0) {

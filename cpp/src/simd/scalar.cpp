@@ -45,12 +45,20 @@ F min(F a, F b) {
 float sum(F a) { return (a.lane[0] + a.lane[2]) + (a.lane[1] + a.lane[3]); }
 float smallest(F a) { return lesser(lesser(a.lane[0], a.lane[2]), lesser(a.lane[1], a.lane[3])); }
 
-int first_equal(F a, F b) {
-  int i = 0;
-  while (i < kLanes && a.lane[i] != b.lane[i]) {
-    ++i;
+unsigned at_most(F a, F b) {
+  unsigned bits = 0;
+  for (unsigned i = 0; i < kLanes; ++i) {
+    bits |= static_cast<unsigned>(a.lane[i] <= b.lane[i]) << i;
   }
-  return i;
+  return bits;
+}
+
+int lowest_bit(unsigned bits) {
+  int bit = 0;
+  for (; bits % 2 == 0; bits /= 2) {
+    ++bit;
+  }
+  return bit;
 }
 
 F pair_sums(F a, F b) {
