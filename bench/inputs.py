@@ -15,7 +15,7 @@ from .timing import each, race
 
 Image = NDArray[Any]
 
-SIZES = (32, 32), (128, 128), (127, 129), (640, 480), (1920, 1080)
+SIZES = (32, 32), (128, 128), (127, 129), (640, 480), (800, 600), (1920, 1080)
 KINDS: dict[str, Callable[[Image], Image]] = {
     "grey": lambda grey: grey,
     "RGB": lambda grey: np.dstack([grey] * 3),

@@ -41,19 +41,24 @@ def main() -> None:
         s for s in order[order.index(eigenpose.simd()) :] if s != "neon" or s == eigenpose.simd()
     ]
     times = [_run("quick", simd=simd)["ours against nearest"] for simd in usable]
+    print_table(
+        "A batch from C++, us a frame",
+        ["one by one", "predict_batch"],
+        [[got["one by one"], got["batch"]]],
+    )
     print_table("By instruction set", ["", *usable], [["us", *times]])
 
     far, near = got["read far"] / _FRAME_KB, got["read near"] / _FRAME_KB
     stages = {
-        "resample": ("resample", _FRAME_KB * far),
-        "halve and normalise": ("normalise", None),
+        "vectorize": ("vectorize", _FRAME_KB * far),
         "project": ("project", _BASIS_KB * near),
-        "search and judge": ("search", _SHORTLIST_KB * near + _KNOTS_KB * far),
+        "shortlist": ("shortlist", _SHORTLIST_KB * near),
+        "refine and judge": ("search", _KNOTS_KB * far),
     }
     ends = [0, *(got[key] for key, _ in stages.values())]
     spent = np.diff(ends)
     limits = [
-        [t, us, floor, floor and us / floor]
+        [t, us, floor, us / floor]
         for (t, (_, floor)), us in zip(stages.items(), spent, strict=True)
     ]
     print_table("Stages", ["", "us", "reading its bytes, us", "ratio"], limits)

@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from scenes import SIZE, answers, photo
+from eigenpose.synthetic import occlude
+from scenes import SIZE, TURN, answers, photo, photos, spoiled, train_with_doubts
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +39,31 @@ def test_a_batch_is_exactly_its_frames_one_by_one(model, frames, pack):
 def test_threads_change_nothing(model, frames, threads):
     stack = np.array(frames * 3)
     assert rows(model.predict_batch(stack, threads=threads)) == answers(model, stack)
+
+
+def bowls():
+    """Alike, and alike from all sides, so that every frame has dozens of places to search."""
+    rng, steps = np.random.default_rng(0), np.linspace(-1, 1, SIZE)
+    bowl = 200 * np.clip(6 - 8 * np.hypot(steps, steps[:, None]), 0, 1)
+    images = (bowl + rng.uniform(0, 3, (5 * len(TURN), SIZE, SIZE))).astype(np.uint8)
+    return images, np.tile(TURN, 5), np.repeat(range(5), len(TURN))
+
+
+@pytest.mark.parametrize("kind", ["plain", "circle", "occlusion", "bowls"])
+def test_a_batch_longer_than_the_core_holds_at_once(frames, unseen, kind):
+    options = {"circle": {"method": "circle"}, "occlusion": {"occlusion": True}}.get(kind, {})
+    learned = bowls() if kind == "bowls" else photos(range(3), TURN)
+    model, _ = train_with_doubts(*learned, period=360, **options)
+    hidden = spoiled(unseen, occlude("flat", 0.1)).images
+    pool = np.array(learned[0] if kind == "bowls" else [*frames, *hidden])
+    stack = pool[np.random.default_rng(0).integers(len(pool), size=2300)]
+    assert rows(model.predict_batch(stack)) == answers(model, stack)
+
+
+def test_a_refused_batch_leaves_nothing_behind(model, frames):
+    with pytest.raises(ValueError, match="frame 21"):
+        model.predict_batch([*frames[:21], np.full((SIZE, SIZE), np.nan)])
+    assert rows(model.predict_batch(frames[30:35])) == answers(model, frames[30:35])
 
 
 def test_index_counts_the_labels(model, frames):

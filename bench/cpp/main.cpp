@@ -27,6 +27,28 @@ void race(const Peer& ours, const Peer& peer, const std::string& name, const Byt
   report("ours against " + name, quantile(our_times, 0.5));
 }
 
+void time_batch(const eigenpose::Model& model, eigenpose::Workspace& workspace,
+                const Bytes& pixels) {
+  std::vector<eigenpose::Frame> frames;
+  for (std::size_t at = 0; at < pixels.size(); at += kFrameBytes) {
+    frames.push_back({&pixels[at], kSide, kSide});
+  }
+  std::vector<eigenpose::Result> results(frames.size());
+  std::vector<double> alone;
+  std::vector<double> together;
+  for (int round = 0; round < 101; ++round) {
+    alone.push_back(mean_time(
+        frames.size(), [&](std::size_t i) { results[i] = model.predict(frames[i], workspace); }));
+    together.push_back(microseconds([&] {
+                         model.predict_batch(frames.data(), frames.size(), workspace,
+                                             results.data());
+                       }) /
+                       static_cast<double>(frames.size()));
+  }
+  report("one by one", quantile(alone, 0.5));
+  report("batch", quantile(together, 0.5));
+}
+
 template <class Between>
 void latency(const Peer& ours, const std::string& name, const Bytes& frames, std::size_t calls,
              const Between& between) {
@@ -59,6 +81,7 @@ int main(int argc, char** argv) try {
   }
   race(ours, exhaustive_mahalanobis(floats("basis"), floats("means"), floats("factors")),
        "exhaustive", known, 5);
+  time_batch(model, workspace, known);
   time_stages(read_all<std::uint8_t>("model.epose"), known);
 
   latency(ours, "warm", everything, 1'000'000, [] {});

@@ -10,7 +10,6 @@ using namespace eigenpose::detail;
 void time_stages(const std::vector<std::uint8_t>& file, const std::vector<std::uint8_t>& frames) {
   const Tables tables(file.data(), file.size());
   Scratch scratch(tables);
-  Resampler resampler(*tables.kernels, 32, 1);
   const std::size_t count = frames.size() / kFrameBytes;
   const auto pixels = [&](std::size_t i) {
     return Pixels{&frames[i * kFrameBytes], kSide, kSide, 1, kSide, 1, 0, Sample::u8, false, 1};
@@ -29,11 +28,14 @@ void time_stages(const std::vector<std::uint8_t>& file, const std::vector<std::u
   time("read near",
        [&](std::size_t i) { found = std::memchr(&zeros[i % 8 * kFrameBytes], 1, kFrameBytes); });
 
-  time("resample", [&](std::size_t i) { resampler.resample(pixels(i), {0, 0, 1, 1}); });
-  time("normalise", [&](std::size_t i) { look(tables, pixels(i), scratch, scratch.cells.data()); });
+  time("vectorize", [&](std::size_t i) { look(tables, pixels(i), scratch, scratch.cells.data()); });
   time("project", [&](std::size_t i) {
     look(tables, pixels(i), scratch, scratch.cells.data());
-    project(tables, scratch);
+    tables.projection.apply(scratch.cells.data(), scratch.point.data());
+  });
+  time("shortlist", [&](std::size_t i) {
+    look(tables, pixels(i), scratch, scratch.cells.data());
+    sight_of(tables, eigenpose::kAnyObject, scratch);
   });
   time("search",
        [&](std::size_t i) { predict(tables, pixels(i), eigenpose::kAnyObject, scratch); });

@@ -111,7 +111,7 @@ py::array_t<float> project(Engine& engine, const py::array& frame) {
                     scratch.cells.data())) {
     std::fill(scratch.cells.begin(), scratch.cells.end(), 0);
   }
-  tables.projection.apply(scratch.cells.data(), 1, scratch.point.data());
+  tables.projection.apply(scratch.cells.data(), scratch.point.data());
   return py::array_t<float>(tables.components, scratch.point.data());
 }
 

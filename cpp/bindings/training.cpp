@@ -77,7 +77,8 @@ py::array_t<Raw> raw_matches(const Engine& engine, const Floats& cells, detail::
     std::copy_n(cells.data(i), tables.view.cells(), padded.begin());
     tables.kernels->quantize(padded.data(), tables.view.padded_cells(), detail::kUnit,
                              scratch.cells.data());
-    detail::find_matches(tables, detail::sight_of(tables, object, scratch), search, object, scratch);
+    detail::find_matches(tables, detail::sight_of(tables, object, scratch), search, object,
+                         scratch);
     if (scratch.matches.empty()) {
       throw py::value_error("a vector fits nowhere, or is not finite");
     }

@@ -140,7 +140,8 @@ void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& wor
 
 std::size_t Model::candidates(const Frame& frame, Workspace& workspace, Result* results,
                               std::size_t capacity) const {
-  return detail::candidates(*tables_, pixels_of(frame), memory_of(workspace).scratch, results, capacity);
+  return detail::candidates(*tables_, pixels_of(frame), memory_of(workspace).scratch, results,
+                            capacity);
 }
 
 Workspace::Workspace(const Model& model)

@@ -1,23 +1,20 @@
 #include "batch.hpp"
 
 #include <algorithm>
+#include <new>
 #include <numeric>
 #include <string>
 
 namespace eigenpose::detail {
 namespace {
 
-constexpr Index kProjectedAtOnce = 32;       // frames
+constexpr Index kProjectedAtOnce = 16;       // frames, whose pixels would evict the eigenimages
 constexpr Index kUsualStarts = 6;            // room for each frame; most have three
 constexpr Index kMostBytes = Index{1} << 19; // of the waiting frames' points and cells
 
-// Only the search by blocks needs a frame's cells once it is projected.
-Index kept_cells(const Tables& tables) {
-  return tables.blocks.present() ? tables.view.padded_cells() : 0;
-}
-
 Index capacity_for(const Tables& tables) {
-  const Index bytes = 4 * Index{tables.projection.rows()} + 2 * kept_cells(tables);
+  const Index bytes = 4 * Index{tables.projection.rows()} +
+                      (tables.blocks.present() ? 2 * tables.view.padded_cells() : 0);
   return std::clamp(kMostBytes / bytes, kProjectedAtOnce, Batch::kMostWaiting);
 }
 
@@ -25,12 +22,13 @@ Index capacity_for(const Tables& tables) {
 
 Batch::Batch(const Tables& tables)
     : tables_(&tables), capacity_(capacity_for(tables)),
-      cells_(std::max(capacity_ * kept_cells(tables), kProjectedAtOnce * tables.view.padded_cells())),
+      cells_((tables.blocks.present() ? capacity_ : kProjectedAtOnce) * tables.view.padded_cells()),
       fixed_points_(capacity_ * tables.manifolds.size()),
       points_(capacity_ * tables.projection.rows() + Shortlist::kLocatorDims), waiting_(capacity_),
       starts_(capacity_ * kUsualStarts + most_starts(tables)), bucket_starts_(2 * capacity_ + 1),
       order_(capacity_) {}
 
+// Only the search by blocks needs a frame's cells once it is projected.
 std::int16_t* Batch::cells(Index frame) {
   return &cells_[(tables_->blocks.present() ? frame : frame % kProjectedAtOnce) *
                  tables_->view.padded_cells()];
@@ -47,8 +45,8 @@ void Batch::add(const Pixels& pixels, Result* result, Scratch& scratch) {
     *result = blank();
     return;
   }
-  waiting_[read_++].result = result;
-  if (read_ == capacity_) {
+  waiting_[read_].result = result;
+  if (++read_ == capacity_) {
     finish(scratch);
   } else if (read_ % kProjectedAtOnce == 0) {
     project();
@@ -56,8 +54,9 @@ void Batch::add(const Pixels& pixels, Result* result, Scratch& scratch) {
 }
 
 void Batch::project() {
-  tables_->projection.apply(cells(projected_), static_cast<int>(read_ - projected_), point(projected_));
-  projected_ = read_;
+  for (; projected_ < read_; ++projected_) {
+    tables_->projection.apply(cells(projected_), point(projected_));
+  }
 }
 
 // Goes on as far as there is room for the starts, and returns where that was.
@@ -65,7 +64,8 @@ Index Batch::propose_from(Index begin, Scratch& scratch) {
   Index frame = begin;
   for (Index used = 0; frame < read_ && used <= capacity_ * kUsualStarts; ++frame) {
     Start* const first = &starts_[used];
-    const int count = propose(*tables_, point(frame), kAnyObject, scratch, fixed_point(frame), first);
+    const int count =
+        propose(*tables_, point(frame), kAnyObject, scratch, fixed_point(frame), first);
     const Curve& curve = tables_->catalogue.curves[first->curve];
     waiting_[frame].starts = {first, count};
     waiting_[frame].knot = count > 0 ? curve.first + curve.interval_at(first->position) : 0;
@@ -78,30 +78,48 @@ Index Batch::propose_from(Index begin, Scratch& scratch) {
 void Batch::sort(Index begin, Index end) {
   const Index buckets = 2 * (end - begin);
   const double per_knot = static_cast<double>(buckets) / tables_->catalogue.knots;
-  const auto bucket = [&](Index frame) { return static_cast<Index>(waiting_[frame].knot * per_knot); };
+  const auto bucket = [&](Index frame) {
+    return static_cast<Index>(waiting_[frame].knot * per_knot);
+  };
   std::fill_n(bucket_starts_.begin(), buckets + 1, 0);
   for (Index frame = begin; frame < end; ++frame) {
     ++bucket_starts_[bucket(frame) + 1];
   }
-  std::partial_sum(bucket_starts_.begin(), bucket_starts_.begin() + buckets, bucket_starts_.begin());
+  std::partial_sum(bucket_starts_.begin(), bucket_starts_.begin() + buckets,
+                   bucket_starts_.begin());
   for (Index frame = begin; frame < end; ++frame) {
     order_[bucket_starts_[bucket(frame)]++] = static_cast<std::uint16_t>(frame);
   }
 }
 
-void Batch::finish(Scratch& scratch) {
-  if (projected_ < read_) {
-    project();
+// Turns come in an order that the CPU cannot foresee.
+void Batch::fetch_after(Index turn, Index turns, ReadAhead& ahead) {
+  const auto later = [&](Index by) { return order_[std::min(turn + by, turns - 1)]; };
+  prefetch(&waiting_[later(4)]);
+  prefetch(waiting_[later(2)].starts.first);
+  prefetch(waiting_[later(2)].result);
+  prefetch(fixed_point(later(2)));
+  prefetch(fixed_point(later(2)), kCacheLine);
+  // The first of the next frame's four knots that is not one of this frame's.
+  const int knot = std::max(waiting_[later(0)].knot + 3, waiting_[later(1)].knot - 1);
+  if (turn + 1 < turns && knot < tables_->catalogue.knots) {
+    tables_->manifolds.follow(knot, ahead);
+  } else {
+    ahead.stop();
   }
+}
+
+void Batch::finish(Scratch& scratch) {
+  project();
   for (Index begin = 0, end = 0; begin < read_; begin = end) {
     end = propose_from(begin, scratch);
     sort(begin, end);
     for (Index turn = 0; turn < end - begin; ++turn) {
+      fetch_after(turn, end - begin, scratch.ahead);
       const Index frame = order_[turn];
-      // Of the next frame's four knots, the last two are the likeliest to be new.
-      const int ahead = turn + 1 < end - begin ? std::min(waiting_[order_[turn + 1]].knot + 1, tables_->catalogue.knots - 1) : -1;
-      const Sight sight = {cells(frame), fixed_point(frame), waiting_[frame].starts, ahead};
-      *waiting_[frame].result = answer(*tables_, sight, kAnyObject, scratch);
+      const Sight sight = {cells(frame), fixed_point(frame), waiting_[frame].starts};
+      // In place: a copy would wait for the stores of the fields to land.
+      new (waiting_[frame].result) Result(answer(*tables_, sight, kAnyObject, scratch));
     }
   }
   read_ = projected_ = 0;

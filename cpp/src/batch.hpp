@@ -33,6 +33,7 @@ private:
   void project();
   Index propose_from(Index begin, Scratch& scratch);
   void sort(Index begin, Index end);
+  void fetch_after(Index turn, Index turns, ReadAhead& ahead);
 
   const Tables* tables_;
   Index capacity_;

@@ -167,7 +167,7 @@ Blocks::Scratch Blocks::make_scratch() const {
 }
 
 void Blocks::describe(const std::int16_t* cells, Scratch& scratch) const {
-  projection_.apply(cells, 1, scratch.features.data());
+  projection_.apply(cells, scratch.features.data());
   normalize_blocks(scratch.features.data(), count_);
   kernels_->quantize(scratch.features.data(), count_ * kShortlistDims, kUnit, scratch.fixed.data());
 }
@@ -216,8 +216,8 @@ void Blocks::search(const std::int16_t* cells, int object, Scratch& scratch,
     }
     arc_losses[next] = kNever;
     const int which = opened[next / kArcs];
-    matches.add(
-        KnotLosses(*this, which, scratch).descend(arc_list_[Index{which} * kArcs + next % kArcs]));
+    matches.add() =
+        KnotLosses(*this, which, scratch).descend(arc_list_[Index{which} * kArcs + next % kArcs]);
   }
 }
 

@@ -1,5 +1,7 @@
 #include "buffer.hpp"
 
+#include "simd/prefetch.hpp"
+
 #ifdef __linux__
 #include <sys/mman.h>
 #endif
@@ -7,7 +9,7 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr std::align_val_t kCacheLine{64};
+constexpr std::align_val_t kAlignment{kCacheLine};
 
 #ifdef MADV_HUGEPAGE
 // A query jumps about in the large tables, and on small pages each jump misses the TLB. Memory
@@ -45,7 +47,7 @@ void* allocate_aligned(std::size_t bytes) {
     return map_huge(bytes);
   }
 #endif
-  return ::operator new(bytes, kCacheLine);
+  return ::operator new(bytes, kAlignment);
 }
 
 void free_aligned(void* memory, [[maybe_unused]] std::size_t bytes) noexcept {
@@ -55,7 +57,7 @@ void free_aligned(void* memory, [[maybe_unused]] std::size_t bytes) noexcept {
     return;
   }
 #endif
-  ::operator delete(memory, kCacheLine);
+  ::operator delete(memory, kAlignment);
 }
 
 } // namespace eigenpose::detail

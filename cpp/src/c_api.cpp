@@ -19,7 +19,12 @@ struct eigenpose_model {
 };
 
 struct eigenpose_workspace {
+  // A batch is converted in runs, which are long so that their frames share much.
+  static constexpr std::size_t kRun = 1024;
+
   eigenpose::Workspace workspace;
+  std::array<eigenpose::Frame, kRun> frames{};
+  std::array<Result, kRun> results{};
 };
 
 namespace {
@@ -149,12 +154,10 @@ private:
 // Returns how many frames it answered. That is short of `count` if a run holds a bad frame, which
 // the caller can then find one frame at a time.
 std::size_t answer_in_runs(const eigenpose::Model& model, const Frames& in, std::size_t count,
-                           eigenpose::Workspace& workspace, const Results& out) {
-  constexpr std::size_t kRun = 32;
-  std::array<eigenpose::Frame, kRun> frames;
-  std::array<Result, kRun> results;
-  for (std::size_t done = 0; done < count; done += kRun) {
-    const std::size_t run = std::min(kRun, count - done);
+                           eigenpose_workspace& memory, const Results& out) {
+  auto& [workspace, frames, results] = memory;
+  for (std::size_t done = 0; done < count; done += frames.size()) {
+    const std::size_t run = std::min(frames.size(), count - done);
     try {
       for (std::size_t i = 0; i < run; ++i) {
         frames[i] = in[done + i];
@@ -245,7 +248,7 @@ eigenpose_code eigenpose_predict_batch(const eigenpose_model* model, const eigen
     }
     const Frames in(frames, "frames");
     const Results out(results, "results");
-    for (std::size_t i = answer_in_runs(known, in, count, scratch, out); i < count; ++i) {
+    for (std::size_t i = answer_in_runs(known, in, count, *workspace, out); i < count; ++i) {
       try {
         out.set(i, known.predict(in[i], scratch));
       } catch (const Error& thrown) {

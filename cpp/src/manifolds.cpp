@@ -24,20 +24,24 @@ void put_float(std::int16_t* at, double value) {
 // The score over one interval, as a polynomial in u from -0.5 to 0.5.
 class Manifolds::Segment {
 public:
-  Segment(const Sextic& distance, const std::array<float, 4>& log_determinants)
-      : distance_(distance), score_(distance) {
+  Segment(const Kernels& kernels, const float* const* residuals, int size,
+          const std::array<float, 4>& log_determinants)
+      : distance_(kernels.sextic(residuals, size)) {
     const float outer = log_determinants[3] + log_determinants[0];
     const float inner = log_determinants[2] + log_determinants[1];
     const float far = log_determinants[3] - log_determinants[0];
     const float near = log_determinants[2] - log_determinants[1];
-    score_.coefficient[0] += (9 * inner - outer) * (1.0F / 16);
-    score_.coefficient[1] += (27 * near - far) * (1.0F / 24);
-    score_.coefficient[2] += (outer - inner) * 0.25F;
-    score_.coefficient[3] += (far - 3 * near) * (1.0F / 6);
+    score_[0] = distance_.coefficient[0] + (9 * inner - outer) * (1.0F / 16);
+    score_[1] = distance_.coefficient[1] + (27 * near - far) * (1.0F / 24);
+    score_[2] = distance_.coefficient[2] + (outer - inner) * 0.25F;
+    score_[3] = distance_.coefficient[3] + (far - 3 * near) * (1.0F / 6);
+    std::copy(distance_.coefficient + 4, distance_.coefficient + 7, score_.begin() + 4);
   }
 
-  [[nodiscard]] float distance2(float u) const { return std::max(value(distance_, u), 0.0F); }
-  [[nodiscard]] float score(float u) const { return value(score_, u); }
+  [[nodiscard]] float distance2(float u) const {
+    return std::max(value(distance_.coefficient, u), 0.0F);
+  }
+  [[nodiscard]] float score(float u) const { return value(score_.data(), u); }
   [[nodiscard]] float speed2() const { return std::max(distance_.speed2, 1e-12F); }
 
   // Neighbouring intervals agree on this at their knot, so sigma does not jump there.
@@ -47,7 +51,7 @@ public:
   }
 
   [[nodiscard]] float slope(float u) const {
-    const float* c = score_.coefficient;
+    const float* c = score_.data();
     const float u2 = u * u;
     return (c[1] + 2 * c[2] * u) +
            u2 * ((3 * c[3] + 4 * c[4] * u) + u2 * (5 * c[5] + 6 * c[6] * u));
@@ -55,14 +59,17 @@ public:
 
   // Newton's method from the middle. The floor on the curvature keeps each step going downhill.
   [[nodiscard]] float minimum() const {
-    const float* c = score_.coefficient;
+    const float* c = score_.data();
     const float floor = 0.5F * speed2();
-    float u = std::clamp(-c[1] / std::max(2 * c[2], floor), -0.5F, 0.5F);
+    float u = inside(-c[1] / std::max(2 * c[2], floor));
+    if (std::abs(u) == 0.5F && slope(u) * u < 0) {
+      return u;
+    }
     for (int step = 0; step < 2; ++step) {
       const float u2 = u * u;
       const float bend =
           (2 * c[2] + 6 * c[3] * u) + u2 * ((12 * c[4] + 20 * c[5] * u) + 30 * c[6] * u2);
-      u = std::clamp(u - slope(u) / std::max(bend, floor), -0.5F, 0.5F);
+      u = inside(u - slope(u) / std::max(bend, floor));
     }
     return u;
   }
@@ -79,19 +86,20 @@ public:
   }
 
 private:
-  static float value(const Sextic& polynomial, float u) {
-    const float* c = polynomial.coefficient;
+  static float inside(float u) { return std::min(std::max(u, -0.5F), 0.5F); }
+
+  static float value(const float* c, float u) {
     const float u2 = u * u;
     return (c[0] + c[1] * u) + u2 * ((c[2] + c[3] * u) + u2 * ((c[4] + c[5] * u) + c[6] * u2));
   }
 
-  Sextic distance_, score_;
+  Sextic distance_;
+  std::array<float, 7> score_{};
 };
 
 Manifolds::Manifolds(const Kernels& kernels, const Catalogue& catalogue, int components)
     : kernels_(&kernels), catalogue_(&catalogue), components_(components),
-      size_(round_up(components, kMaxLanes)),
-      record_entries_(panel_offset(kernels.lanes, size_)),
+      size_(round_up(components, kMaxLanes)), record_entries_(panel_offset(kernels.lanes, size_)),
       records_(catalogue.knots * record_entries_), knots_(catalogue.knots) {}
 
 void Manifolds::set(const Object& object, const StoredGaussians& knots) {
@@ -130,7 +138,8 @@ void Manifolds::set(const Object& object, const StoredGaussians& knots) {
 float Manifolds::score(Index knot, Probe& probe, float limit) const {
   const float offset = knots_[knot].log_determinant;
   --probe.budget;
-  return offset + kernels_->whiten(record(knot), size_, probe.point, limit - offset, probe.residuals);
+  return offset +
+         kernels_->whiten(record(knot), size_, probe.point, limit - offset, probe.residuals);
 }
 
 // Four neighbours land in four different slots, so a step along the curve costs one knot.
@@ -152,12 +161,11 @@ void Manifolds::visit_around(const Curve& curve, int interval, Probe& probe) con
     slots[i] = residuals(interval - 1 + i, probe);
   }
   probe.budget -= 4;
-  const std::int16_t* ahead = probe.ahead < 0 ? nullptr : record(probe.ahead);
-  probe.ahead = -1;
-  kernels_->whiten_four(records.data(), size_, probe.point, ahead, slots.data());
+  kernels_->whiten_four(records.data(), size_, probe.point, slots.data());
 }
 
-Manifolds::Segment Manifolds::segment(const Curve& curve, int interval, const Probe& probe) const {
+inline Manifolds::Segment Manifolds::segment(const Curve& curve, int interval,
+                                             const Probe& probe) const {
   std::array<const float*, 4> slots{};
   std::array<float, 4> log_determinants{};
   for (int i = 0; i < 4; ++i) {
@@ -165,10 +173,10 @@ Manifolds::Segment Manifolds::segment(const Curve& curve, int interval, const Pr
     slots[i] = residuals(position, probe);
     log_determinants[i] = knots_[curve.first + curve.wrap(position)].log_determinant;
   }
-  return {kernels_->sextic(slots.data(), size_), log_determinants};
+  return {*kernels_, slots.data(), size_, log_determinants};
 }
 
-Match Manifolds::match(int curve, int interval, const Segment& segment, float u) const {
+inline Match Manifolds::match(int curve, int interval, const Segment& segment, float u) const {
   const Curve& along = catalogue_->curves[curve];
   const float distance2 = segment.distance2(u);
   return {along.object,
@@ -181,12 +189,13 @@ Match Manifolds::match(int curve, int interval, const Segment& segment, float u)
           0};
 }
 
-Match Manifolds::descend(int curve, int interval, Probe& probe) const {
+void Manifolds::descend(int curve, int interval, Probe& probe, Match& best) const {
   const Curve& along = catalogue_->curves[curve];
   visit_around(along, interval, probe);
-  Match best{};
   for (int heading = 0, steps = 0;; ++steps) {
+    probe.ahead.burst();
     const Segment here = segment(along, interval, probe);
+    probe.ahead.burst();
     const float u = here.minimum();
     const int downhill = here.downhill(u);
     const int next = interval + downhill;
@@ -201,7 +210,7 @@ Match Manifolds::descend(int curve, int interval, Probe& probe) const {
     }
     if (downhill == 0 || downhill == -heading || at_end || probe.budget <= 0 ||
         steps >= along.knots / 2) {
-      return best;
+      return;
     }
     heading = downhill;
     interval = next;

@@ -7,6 +7,7 @@
 #include "catalogue.hpp"
 #include "gaussians.hpp"
 #include "match.hpp"
+#include "read_ahead.hpp"
 #include "simd/kernels.hpp"
 
 namespace eigenpose::detail {
@@ -18,7 +19,7 @@ public:
     const std::int16_t* point;
     float* residuals; // 4 * size()
     int budget;       // knots that may still be visited
-    int ahead;        // the first of two knots to fetch for the next query, or -1
+    ReadAhead& ahead;
   };
 
   Manifolds() = default;
@@ -35,10 +36,15 @@ public:
   [[nodiscard]] float slack(Index knot) const { return knots_[knot].slack; }
 
   // The local minimum that lies downhill of an interval, or the best point within the budget.
-  Match descend(int curve, int interval, Probe& probe) const;
+  void descend(int curve, int interval, Probe& probe, Match& best) const;
 
   // The match at one given position.
   Match evaluate(int curve, double position, Probe& probe) const;
+
+  // Points `ahead` at the next few records from a knot on.
+  void follow(Index knot, ReadAhead& ahead) const {
+    ahead.follow(record(knot), 8 * record_entries_ * sizeof(std::int16_t));
+  }
 
 private:
   struct Knot {

@@ -32,7 +32,7 @@ public:
   explicit Matches(std::size_t capacity) : items_(capacity) {}
 
   void clear() { count_ = 0; }
-  void add(const Match& match) { items_[count_++] = match; }
+  Match& add() { return items_[count_++]; }
   [[nodiscard]] bool empty() const { return count_ == 0; }
   Match* begin() { return items_.data(); }
   Match* end() { return items_.data() + count_; }

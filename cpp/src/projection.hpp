@@ -1,4 +1,4 @@
-// Dot products of unit vectors with many rows, in fixed point.
+// Dot products of one unit vector with many rows, in fixed point.
 #pragma once
 
 #include <vector>
@@ -8,6 +8,9 @@
 
 namespace eigenpose::detail {
 
+// Training prefers mirrored eigenimages: row i is even or odd from left to right as bit 0 of i is
+// clear or set, and from top to bottom as bit 1 is. A quarter of such a row says all, so the
+// products take a quarter of the work.
 class Projection {
 public:
   Projection() = default;
@@ -16,12 +19,12 @@ public:
 
   [[nodiscard]] int rows() const { return static_cast<int>(gains_.size()); } // whole panels
 
-  void apply(const std::int16_t* x, int frames, float* out) const {
-    kernels_->project(panels_.data(), gains_.data(), rows(), columns_, x, frames, out);
+  void apply(const std::int16_t* x, float* out) const {
+    project_(panels_.data(), gains_.data(), rows(), columns_, x, out);
   }
 
 private:
-  const Kernels* kernels_ = nullptr;
+  decltype(Kernels::project) project_ = nullptr;
   int columns_ = 0;
   Buffer<std::int16_t> panels_;
   Buffer<float> gains_;

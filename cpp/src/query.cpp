@@ -35,6 +35,7 @@ Result verdict(const Tables& tables, Calibration Object::* fit, Scratch& scratch
 
 Result fit_whole(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
   find_matches(tables, sight, Search::shortlist, object, scratch);
+  scratch.ahead.burst();
   return verdict(tables, &Object::plain, scratch);
 }
 
@@ -50,13 +51,8 @@ Result fit_blocks(const Tables& tables, const Sight& sight, const Result& whole,
   return verdict(tables, &Object::hidden, scratch);
 }
 
-} // namespace
-
-Result answer(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
-  Result whole = fit_whole(tables, sight, object, scratch);
-  if (whole.status != Status::unknown) {
-    return whole;
-  }
+Result after_refusal(const Tables& tables, const Sight& sight, Result whole, int object,
+                     Scratch& scratch) {
   if (tables.blocks.present()) {
     const Result partial = fit_blocks(tables, sight, whole, object, scratch);
     if (partial.status != Status::unknown) {
@@ -68,6 +64,16 @@ Result answer(const Tables& tables, const Sight& sight, int object, Scratch& scr
   }
   whole.status = Status::ambiguous;
   return whole;
+}
+
+} // namespace
+
+Result answer(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
+  Result result = fit_whole(tables, sight, object, scratch);
+  if (result.status == Status::unknown) {
+    result = after_refusal(tables, sight, result, object, scratch);
+  }
+  return result;
 }
 
 // The shortlist reads kLocatorDims of a point, with zero weights past the components.
@@ -106,7 +112,7 @@ int propose(const Tables& tables, const float* point, int object, Scratch& scrat
 }
 
 Sight sight_of(const Tables& tables, int object, Scratch& scratch) {
-  tables.projection.apply(scratch.cells.data(), 1, scratch.point.data());
+  tables.projection.apply(scratch.cells.data(), scratch.point.data());
   const int starts = propose(tables, scratch.point.data(), object, scratch,
                              scratch.fixed_point.data(), scratch.starts.data());
   return {scratch.cells.data(), scratch.fixed_point.data(), {scratch.starts.data(), starts}};
@@ -115,7 +121,7 @@ Sight sight_of(const Tables& tables, int object, Scratch& scratch) {
 void find_matches(const Tables& tables, const Sight& sight, Search search, int object,
                   Scratch& scratch) {
   scratch.matches.clear();
-  const Manifolds::Probe probe = {sight.point, scratch.residuals.data(), 0, sight.ahead};
+  const Manifolds::Probe probe = {sight.point, scratch.residuals.data(), 0, scratch.ahead};
   if (search == Search::blocks) {
     tables.blocks.search(sight.cells, object, scratch.blocks, scratch.matches);
   } else if (tables.circle) {

@@ -14,7 +14,6 @@ struct Sight {
   const std::int16_t* cells;
   const std::int16_t* point;
   Starts starts;
-  int ahead = -1; // as in Manifolds::Probe
 };
 
 // The memory that one query writes.
@@ -27,6 +26,7 @@ struct Scratch {
   std::vector<Start> starts;
   Blocks::Scratch blocks;
   Matches matches;
+  ReadAhead ahead; // idle, except in a batch
 };
 
 enum class Search : std::uint8_t { shortlist, exhaustive, blocks };

@@ -47,14 +47,15 @@ void descend_from(Starts starts, const Manifolds& manifolds, Manifolds::Probe pr
   float rival_limit = kNever;
   probe.budget = kKnotBudget;
   for (const Start& start : starts) {
+    probe.ahead.burst();
     if (probe.budget <= 0) {
       break;
     }
     const Curve& curve = manifolds.catalogue().curves[start.curve];
     if (!explored(matches, curve, start.curve, start.position) &&
         !ruled_out(start, rival_limit, 1, manifolds, probe)) {
-      const Match match = manifolds.descend(start.curve, curve.interval_at(start.position), probe);
-      matches.add(match);
+      Match& match = matches.add();
+      manifolds.descend(start.curve, curve.interval_at(start.position), probe, match);
       rival_limit = std::min(rival_limit, match.rival_limit());
     }
   }
@@ -65,16 +66,16 @@ void evaluate_at(Starts starts, bool keep_all, const Manifolds& manifolds, Manif
   float rival_limit = kNever;
   for (const Start& start : starts) {
     if (keep_all || !ruled_out(start, rival_limit, kSlackInPlace, manifolds, probe)) {
-      Match match = manifolds.evaluate(start.curve, start.position, probe);
+      Match& match = matches.add();
+      match = manifolds.evaluate(start.curve, start.position, probe);
       match.overshoot = start.overshoot;
-      matches.add(match);
       rival_limit = std::min(rival_limit, match.rival_limit());
     }
   }
 }
 
-void search_exhaustively(const Manifolds& manifolds,
-                         Manifolds::Probe probe, int object, Matches& matches) {
+void search_exhaustively(const Manifolds& manifolds, Manifolds::Probe probe, int object,
+                         Matches& matches) {
   const Catalogue& catalogue = manifolds.catalogue();
   std::array<float, kMaxKnots> scores{};
   for (int index = 0; index < static_cast<int>(catalogue.curves.size()); ++index) {
@@ -92,7 +93,7 @@ void search_exhaustively(const Manifolds& manifolds,
           curve.closed || knot + 1 < curve.knots ? scores[curve.wrap(knot + 1)] : kNever;
       if (scores[knot] <= before && scores[knot] <= after) {
         const int interval = curve.interval_at(knot + (before < after ? -0.5 : 0.5));
-        matches.add(manifolds.descend(index, interval, probe));
+        manifolds.descend(index, interval, probe, matches.add());
       }
     }
   }

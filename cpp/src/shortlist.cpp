@@ -10,8 +10,7 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr int kArcs = 16;       // of each object
-constexpr int kMaxOpened = 12;  // objects whose arcs are scored
+constexpr int kArcs = 16; // of each object
 
 // An object is opened if its score is near that of the best arc, or of that arc's object.
 constexpr float kNearBestArc = 25;
@@ -69,60 +68,65 @@ void Shortlist::set(int object, const StoredGaussians& knots) {
 
 Index Shortlist::scratch_size() const { return object_slots_ + Index{kMaxOpened} * kArcs; }
 
-// Scores the arcs of the likeliest objects, and returns how many objects that was.
-int Shortlist::open_objects(const std::int16_t* point, int object, float* object_scores,
-                            float* arc_scores, int* opened) const {
+// Scores the arcs of the likeliest objects.
+Shortlist::Opened Shortlist::open_objects(const std::int16_t* point, int object,
+                                          float* object_scores, float* arc_scores) const {
+  Opened opened;
+  const auto open = [&](int which) {
+    float* const scores = arc_scores + Index{opened.count} * kArcs;
+    opened.objects[opened.count++] = which;
+    arcs_.score(Index{which} * kArcs, kArcs, point, scores);
+    return kernels_->least(scores, kArcs);
+  };
   if (object != kAnyObject || catalogue_->objects.size() == 1) {
-    opened[0] = std::max(object, 0);
-    arcs_.score(Index{opened[0]} * kArcs, kArcs, point, arc_scores);
-    return 1;
+    opened.best_arc = open(std::max(object, 0));
+    return opened;
   }
   objects_.score(0, object_slots_, point, object_scores);
-  float limit = kNever / 2;
-  float best_arc = kNever;
-  int count = 0;
-  for (; count < kMaxOpened; ++count, arc_scores += kArcs) {
+  for (float limit = kNever / 2; opened.count < kMaxOpened;) {
     const int next = kernels_->argmin(object_scores, object_slots_);
     const float object_score = object_scores[next];
     if (!(object_score < limit)) {
       break;
     }
     object_scores[next] = kNever;
-    opened[count] = next;
-    arcs_.score(Index{next} * kArcs, kArcs, point, arc_scores);
-    if (const float arc_score = arc_scores[kernels_->argmin(arc_scores, kArcs)];
-        arc_score < best_arc) {
-      best_arc = arc_score;
+    if (const float arc_score = open(next); arc_score < opened.best_arc) {
+      opened.best_arc = arc_score;
       limit = std::max(object_score + kNearBestObject, arc_score + kNearBestArc);
     }
   }
-  return count;
+  return opened;
 }
 
 int Shortlist::propose(const float* point, const std::int16_t* fixed_point, int object,
                        float* scratch, Start* starts) const {
-  std::array<int, kMaxOpened> opened{};
-  float* arc_scores = scratch;
-  const int slots = kArcs * open_objects(fixed_point, object, scratch + Index{kMaxOpened} * kArcs,
-                                         arc_scores, opened.data());
-  float arc_limit = kNever / 2;
-  int count = 0;
-  for (; slots > 0 && count < kMostStarts; ++count) {
-    const int next = kernels_->argmin(arc_scores, slots);
-    if (!(arc_scores[next] < arc_limit)) {
-      break;
+  const float* const scores = scratch;
+  const Opened opened =
+      open_objects(fixed_point, object, scratch + Index{kMaxOpened} * kArcs, scratch);
+  std::array<int, std::size_t{kMaxOpened} * kArcs> near; // NOLINT(*-member-init): written first
+  int count =
+      kernels_->list_at_most(scores, opened.count * kArcs,
+                             std::min(opened.best_arc + kArcMargin, kNever / 2), near.data());
+  if (count > kMostStarts) {
+    std::nth_element(near.begin(), near.begin() + kMostStarts, near.begin() + count,
+                     [&](int a, int b) { return scores[a] < scores[b]; });
+    count = kMostStarts;
+  }
+  for (int i = 0; i < count; ++i) {
+    // Counting the better arcs sorts a short list without a branch that cannot be foreseen.
+    const float score = scores[near[i]];
+    int rank = 0;
+    for (int other = 0; other < count; ++other) {
+      rank +=
+          static_cast<int>(other < i ? scores[near[other]] <= score : scores[near[other]] < score);
     }
-    arc_limit = std::min(arc_limit, arc_scores[next] + kArcMargin);
-    const bool tied = arc_scores[next] + kArcMargin < arc_limit + kTie;
-    arc_scores[next] = kNever;
-
-    const Index slot = Index{opened[next / kArcs]} * kArcs + next % kArcs;
+    const Index slot = Index{opened.objects[near[i] / kArcs]} * kArcs + near[i] % kArcs;
     const auto& [arc, intercept] = locators_[slot];
     const float located =
         intercept + kernels_->dot(&slopes_[slot * kLocatorDims], point, kLocatorDims);
-    const float position = std::clamp(located, static_cast<float>(arc.first) - 0.99F,
-                                      static_cast<float>(arc.first + arc.intervals) + 0.99F);
-    starts[count] = {arc.curve, position, 0, count > 0 && !tied};
+    const float position = std::min(std::max(located, static_cast<float>(arc.first) - 0.99F),
+                                    static_cast<float>(arc.first + arc.intervals) + 0.99F);
+    starts[rank] = {arc.curve, position, 0, score > opened.best_arc + kTie};
   }
   return count;
 }

@@ -4,6 +4,8 @@
 // tell views apart. Within an arc, a linear regression says where to start.
 #pragma once
 
+#include <array>
+
 #include "lanes.hpp"
 #include "search.hpp"
 
@@ -31,8 +33,16 @@ private:
     float intercept;
   };
 
-  int open_objects(const std::int16_t* point, int object, float* object_scores, float* arc_scores,
-                   int* opened) const;
+  static constexpr int kMaxOpened = 12; // objects whose arcs are scored
+
+  struct Opened {
+    std::array<int, kMaxOpened> objects{};
+    int count = 0;
+    float best_arc = kNever;
+  };
+
+  Opened open_objects(const std::int16_t* point, int object, float* object_scores,
+                      float* arc_scores) const;
 
   const Kernels* kernels_ = nullptr;
   const Catalogue* catalogue_ = nullptr;

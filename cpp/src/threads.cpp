@@ -10,7 +10,6 @@ namespace {
 
 // Starting a thread takes as long as answering a few dozen small frames.
 constexpr std::size_t kPixelsPerThread = std::size_t{64} * 128 * 128;
-constexpr std::size_t kPixelsPerChunk = std::size_t{8} * 128 * 128;
 
 struct Failure {
   std::size_t frame;
@@ -20,26 +19,39 @@ struct Failure {
 struct Job {
   const Pixels* frames;
   Result* results;
-  std::size_t count, chunk;
+  std::size_t count, threads;
   std::atomic<std::size_t> next = 0;
+
+  // Long chunks share the most knots. So each thread first takes most of its share, and the rest
+  // goes in ever shorter ones, which lets a thread that started late finish with the others.
+  [[nodiscard]] std::size_t chunk(bool first) const {
+    const std::size_t left = count - std::min<std::size_t>(next, count);
+    const std::size_t share = threads == 1 ? left
+                              : first      ? count * 4 / (5 * threads)
+                                           : left / (2 * threads);
+    return std::clamp<std::size_t>(share, 1, Batch::kMostWaiting);
+  }
 };
 
 // Chunks are taken in order and read to their ends, so the first bad frame is always found.
 std::optional<Failure> work(Job& job, Memory& memory) {
-  std::optional<Failure> failure;
-  std::size_t frame = 0;
-  try {
-    while ((frame = job.next.fetch_add(job.chunk)) < job.count) {
-      for (const std::size_t end = std::min(frame + job.chunk, job.count); frame < end; ++frame) {
+  for (bool first = true;; first = false) {
+    const std::size_t chunk = job.chunk(first);
+    std::size_t frame = job.next.fetch_add(chunk);
+    if (frame >= job.count) {
+      return std::nullopt;
+    }
+    try {
+      for (const std::size_t end = std::min(frame + chunk, job.count); frame < end; ++frame) {
         memory.batch.add(job.frames[frame], &job.results[frame], memory.scratch);
       }
+    } catch (const Error& error) {
+      job.next = job.count;
+      memory.batch.finish(memory.scratch);
+      return Failure{frame, error};
     }
-  } catch (const Error& error) {
-    job.next = job.count;
-    failure = {frame, error};
+    memory.batch.finish(memory.scratch);
   }
-  memory.batch.finish(memory.scratch);
-  return failure;
 }
 
 } // namespace
@@ -52,7 +64,7 @@ void predict_many(const Tables& tables, const Pixels* frames, std::size_t count,
   while (memories.size() < useful) {
     memories.push_back(std::make_unique<Memory>(tables));
   }
-  Job job = {frames, results, count, std::clamp<std::size_t>(kPixelsPerChunk / pixels, 1, 8)};
+  Job job = {frames, results, count, useful};
   std::vector<std::future<std::optional<Failure>>> helpers;
   for (std::size_t helper = 1; helper < useful; ++helper) {
     helpers.push_back(

@@ -80,7 +80,8 @@ void check_size(Index width, Index height) {
 Resampler::Resampler(const Kernels& kernels, int side, int planes)
     : kernels_(&kernels), cells_(Index{pitch_for(side)} * pitch_for(side) * planes),
       bands_(Index{kernels.lanes} * kBandPitch), columns_(Index{kernels.lanes} * kStripSamples),
-      sums_(Index{3} * pitch_for(side) * kernels.lanes), rows_(sizeof(double) * 8 * kStripSamples),
+      sums_(Index{3} * pitch_for(side) * kernels.lanes),
+      rows_(sizeof(double) * kGatheredRows * kStripSamples),
       grid_{cells_.data(), side, pitch_for(side), planes} {}
 
 const Grid& Resampler::resample_as_it_lies(const Pixels& pixels, const Window& region) {
@@ -100,8 +101,8 @@ const Grid& Resampler::resample(const Pixels& pixels, const Window& region) {
 View::View(int resolution, int planes, const Window& region, const std::uint8_t* mask)
     : resolution_(resolution), planes_(planes), region_(region),
       usual_(2 * resolution == kUsualSide && planes == 1 && region.right - region.left == 1 &&
-             region.bottom - region.top == 1), keep_(padded_cells()),
-      grey_(padded_cells()) {
+             region.bottom - region.top == 1),
+      keep_(padded_cells()), grey_(padded_cells()) {
   const int plane = resolution * resolution;
   for (int cell = 0; cell < cells(); ++cell) {
     keep_[cell] = mask[cell % plane] != 0 ? 1 : 0;
@@ -121,7 +122,8 @@ bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const View& view = *view_;
   const Forwards lying(pixels, view.region_);
   if (view.usual_ && is_usual(lying.pixels)) {
-    kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(), cells_.data());
+    kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(),
+                           cells_.data());
   } else {
     kernels_->halve(resampler_.resample_as_it_lies(lying.pixels, lying.region), lines_.data(),
                     cells_.data());

@@ -9,7 +9,7 @@
 namespace eigenpose::detail {
 
 constexpr int kMinResolution = 4;
-constexpr int kMaxResolution = 128;
+constexpr int kMaxResolution = kMaxSide / 2;
 
 // Throws ErrorCode::bad_frame unless the image has a size that can be read.
 void check_size(Index width, Index height);

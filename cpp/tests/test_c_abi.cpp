@@ -57,7 +57,7 @@ void check_answers(const Trained& trained) {
 
 void check_batch(const Trained& trained) {
   about("a long batch");
-  constexpr std::size_t kCount = 75;
+  constexpr std::size_t kCount = 1100;
   std::vector<eigenpose_frame> frames;
   std::vector<eigenpose_result> expected(kCount, EIGENPOSE_RESULT_INIT);
   for (std::size_t i = 0; i < kCount; ++i) {
@@ -76,6 +76,8 @@ void check_batch(const Trained& trained) {
     return code;
   };
   CHECK(batch(kCount) == EIGENPOSE_SUCCESS);
+  frames[1090].data = nullptr;
+  CHECK_FAILS(batch(1090), FRAME, "frame 1090: the frame's data");
   frames[41].width = 40;
   frames[42].data = nullptr;
   CHECK_FAILS(batch(41), FRAME, "frame 41: the image is 40 wide");

@@ -20,6 +20,12 @@ void check_frames(const Trained& trained) {
     Result result{};
     CHECK(refusal(ErrorCode::bad_frame, [&] { model.candidates(frame, workspace, &result, 1); }) ==
           message);
+    const Frame batch[] = {good, frame, good};
+    Result results[3] = {};
+    CHECK(refusal(ErrorCode::bad_frame, [&] {
+            model.predict_batch(batch, 3, workspace, results);
+          }) == "frame 1: " + message);
+    CHECK(identical(results[0], before) && identical(results[2], Result{}));
     CHECK(identical(model.predict(good, workspace), before));
     return message;
   };

@@ -71,6 +71,9 @@ public:
 
   // `object` is the index of the object in the frame, if that is known.
   Result predict(const Frame& frame, Workspace& workspace, int object = kAnyObject) const;
+
+  // Gives the results of predict, faster. At a bad frame it throws with that frame's number, and
+  // has answered those before it.
   void predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
                      Result* results) const;
 

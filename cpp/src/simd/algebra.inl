@@ -3,86 +3,34 @@
 constexpr std::ptrdiff_t kPairs = std::ptrdiff_t{2} * kLanes; // int16 values in an I
 
 void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
-  for (int i = 0; i < count; i += kLanes) {
-    store_rounded(fixed + i, mul(load(x + i), splat(scale)));
-  }
-}
-
-// The panels share each broadcast of x, and the frames share each load of the matrix.
-template <int Frames, int Panels>
-void project_block(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                   const std::int16_t* x, float* out) {
-  const std::ptrdiff_t panel = std::ptrdiff_t{columns} * kLanes;
-  I sums[Frames][Panels];
-  for (auto& frame : sums) {
-    for (I& total : frame) {
-      total = zero();
+  for (int i = 0; i < count; i += kMaxLanes) {
+    F scaled[kMaxLanes / kLanes];
+    for (int part = 0; part < kMaxLanes / kLanes; ++part) {
+      scaled[part] = mul(load(x + i + part * kLanes), splat(scale));
     }
-  }
-  for (int column = 0; column < columns; column += 4) {
-    for (int pair = 0; pair < 2; ++pair, matrix += kPairs, x += 2) {
-      for (std::ptrdiff_t frame = 0; frame < Frames; ++frame) {
-        const I both = splat_pair(x + frame * columns);
-        for (std::ptrdiff_t p = 0; p < Panels; ++p) {
-          sums[frame][p] = add(sums[frame][p], madd(load_pairs(matrix + p * panel), both));
-        }
-      }
-    }
-  }
-  for (std::ptrdiff_t frame = 0; frame < Frames; ++frame) {
-    for (std::ptrdiff_t p = 0; p < Panels; ++p) {
-      store(out + frame * rows + p * kLanes,
-            mul(to_float(sums[frame][p]), load(gain + p * kLanes)));
-    }
-  }
-}
-
-void project(const std::int16_t* matrix, const float* gain, int rows, int columns,
-             const std::int16_t* x, int frames, float* out) {
-  constexpr int kGroup = 4;
-  constexpr int kPanels = kMaxLanes / kLanes;
-  const int grouped = frames / kGroup * kGroup;
-  // A few rows stay in the nearest cache while they meet every group of frames.
-  for (std::ptrdiff_t row = 0; row < rows && grouped > 0; row += kMaxLanes) {
-    for (std::ptrdiff_t frame = 0; frame < grouped; frame += kGroup) {
-      project_block<kGroup, kPanels>(matrix + row * columns, gain + row, rows, columns,
-                                     x + frame * columns, out + frame * rows + row);
-    }
-  }
-  for (std::ptrdiff_t frame = grouped; frame < frames; ++frame) {
-    for (std::ptrdiff_t row = 0; row < rows;) {
-      const bool wide = rows - row >= 4 * kLanes;
-      (wide ? project_block<1, 4> : project_block<1, kPanels>)(matrix + row * columns, gain + row, rows, columns,
-                                     x + frame * columns, out + frame * rows + row);
-      row += wide ? 4 * kLanes : kMaxLanes;
-    }
+    store_rounded(fixed + i, scaled);
   }
 }
 
 constexpr std::ptrdiff_t kTile = std::ptrdiff_t{kLanes} * kLanes; // int16 values
 
 // The panel of several records that starts at `row`, and at entry `at` of each, which moves on past
-// it. The records share each broadcast of y. Meanwhile `Fetched` times as much is read from `ahead`.
-template <int Knots, int Fetched>
+// it. The records share each broadcast of y.
+template <int Knots>
 void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& at, int row,
-                  const std::int16_t* y, const std::int16_t* ahead, F (&z)[Knots]) {
+                  const std::int16_t* y, F (&z)[Knots]) {
   I totals[Knots];
   for (I& total : totals) {
     total = zero();
   }
   for (const std::int16_t* const end = y + row + kLanes; y < end; y += kLanes, at += kTile) {
-    for (std::ptrdiff_t line = 0; line < 2 * Fetched * kTile; line += kCacheLine) {
-      prefetch(ahead, 2 * Fetched * at + line);
-    }
     for (std::ptrdiff_t pair = 0; pair < kLanes / 2; ++pair) {
       const I both = splat_pair(y + 2 * pair);
       for (int knot = 0; knot < Knots; ++knot) {
-        totals[knot] = add(totals[knot], madd(load_pairs(records[knot] + at + pair * kPairs), both));
+        totals[knot] =
+            add(totals[knot], madd(load_pairs(records[knot] + at + pair * kPairs), both));
       }
     }
-  }
-  for (std::ptrdiff_t line = 0; line < 4 * Fetched * kPairs; line += kCacheLine) {
-    prefetch(ahead, 2 * Fetched * at + line);
   }
   for (int knot = 0; knot < Knots; ++knot) {
     const auto* affine = reinterpret_cast<const float*>(records[knot] + at);
@@ -96,44 +44,34 @@ float whiten(const std::int16_t* record, int size, const std::int16_t* y, float 
   std::ptrdiff_t at = 0;
   for (int row = 0; row < size; row += kLanes) {
     F panel[1];
-    whiten_panel<1, 1>({record}, at, row, y, record + 512, panel);
+    whiten_panel({record}, at, row, y, panel);
     store(z + row, panel[0]);
     squares = fma(panel[0], panel[0], squares);
-    if (sum(squares) > limit) {
+    if ((row + kLanes) % 32 == 0 && sum(squares) > limit) {
       break;
     }
   }
   return sum(squares);
 }
 
-template <int Fetched>
 void whiten_four(const std::int16_t* const* given, int size, const std::int16_t* y,
-                 const std::int16_t* ahead, float* const* z) {
+                 float* const* z) {
   const std::int16_t* const records[4] = {given[0], given[1], given[2], given[3]};
   std::ptrdiff_t at = 0;
   for (int row = 0; row < size; row += kLanes) {
     F panel[4];
-    whiten_panel<4, Fetched>(records, at, row, y, ahead, panel);
+    whiten_panel(records, at, row, y, panel);
     for (int knot = 0; knot < 4; ++knot) {
       store(z[knot] + row, panel[knot]);
     }
   }
 }
 
-void whiten_four(const std::int16_t* const* records, int size, const std::int16_t* y,
-                 const std::int16_t* ahead, float* const* z) {
-  if (ahead != nullptr) {
-    whiten_four<2>(records, size, y, ahead, z);
-  } else {
-    whiten_four<0>(records, size, y, ahead, z);
-  }
-}
-
 // Rows 2 * Pair and 2 * Pair + 1 of a group's factors, then the rows below them.
 template <int Pair>
-F score_rows(const std::int16_t* factors, const float* bias, const I* y, F squares) {
+F score_rows(const std::int16_t* factors, const float* bias, const I* y, F even, F odd) {
   if constexpr (2 * Pair == kShortlistDims) {
-    return squares;
+    return add(even, odd);
   } else {
     I upper = madd(load_pairs(factors), y[0]);
     I lower = madd(load_pairs(factors + (Pair + 1) * kPairs), y[0]);
@@ -144,7 +82,7 @@ F score_rows(const std::int16_t* factors, const float* bias, const I* y, F squar
     const F a = sub(to_float(upper), load(bias));
     const F b = sub(to_float(lower), load(bias + kLanes));
     return score_rows<Pair + 1>(factors + kPairs * 2 * (Pair + 1), bias + kPairs, y,
-                                add(squares, fma(a, a, mul(b, b))));
+                                fma(a, a, even), fma(b, b, odd));
   }
 }
 
@@ -156,31 +94,51 @@ void score(const std::int16_t* factors, const float* affine, int count, const st
     pairs[pair] = splat_pair(y + 2 * pair);
   }
   for (int done = 0; done < count; done += kLanes, scores += kLanes) {
-    const F squares = score_rows<0>(factors, affine + kPairs, pairs, splat(0));
+    const F squares = score_rows<0>(factors, affine + kPairs, pairs, splat(0), splat(0));
     store(scores, fma(squares, load(affine), load(affine + kLanes)));
     factors += kHalf * (kHalf + 1) * kPairs;
     affine += (kHalf + 1) * kPairs;
   }
 }
 
-// Which lane is least cannot be foreseen, so no branch depends on it within a run of kRun values.
-int argmin(const float* values, int count) {
-  constexpr int kRun = 32;
-  F least = load(values);
-  for (int i = kLanes; i < count; i += kLanes) {
-    least = min(least, load(values + i));
+// Which lanes hold small values cannot be foreseen, so no branch depends on that within a run.
+constexpr int kMaskBits = 32;
+
+unsigned run_at_most(const float* values, int count, float limit) {
+  unsigned found = 0;
+  for (int i = 0; i < kMaskBits && i < count; i += kLanes) {
+    found |= at_most(load(values + i), splat(limit)) << static_cast<unsigned>(i);
   }
-  const F target = splat(smallest(least));
-  for (int run = 0; run < count; run += kRun) {
-    unsigned found = 0;
-    for (int i = 0; i < kRun && run + i < count; i += kLanes) {
-      found |= at_most(load(values + run + i), target) << static_cast<unsigned>(i);
-    }
-    if (found != 0) {
+  return found;
+}
+
+float least(const float* values, int count) {
+  F lanes = load(values);
+  for (int i = kLanes; i < count; i += kLanes) {
+    lanes = min(lanes, load(values + i));
+  }
+  return smallest(lanes);
+}
+
+int argmin(const float* values, int count) {
+  const float target = least(values, count);
+  for (int run = 0; run < count; run += kMaskBits) {
+    if (const unsigned found = run_at_most(values + run, count - run, target); found != 0) {
       return run + lowest_bit(found);
     }
   }
   return 0;
+}
+
+int list_at_most(const float* values, int count, float limit, int* indices) {
+  int listed = 0;
+  for (int run = 0; run < count; run += kMaskBits) {
+    for (unsigned found = run_at_most(values + run, count - run, limit); found != 0;
+         found &= found - 1) {
+      indices[listed++] = run + lowest_bit(found);
+    }
+  }
+  return listed;
 }
 
 float dot(const float* a, const float* b, int count) {
@@ -192,35 +150,37 @@ float dot(const float* a, const float* b, int count) {
 }
 
 Sextic sextic(const float* const* z, int count) {
-  F terms[10];
-  for (F& term : terms) {
-    term = splat(0);
-  }
-  for (int i = 0; i < count; i += kLanes) {
-    const F outer = add(load(z[3] + i), load(z[0] + i));
-    const F inner = add(load(z[2] + i), load(z[1] + i));
-    const F far = sub(load(z[3] + i), load(z[0] + i));
-    const F near = sub(load(z[2] + i), load(z[1] + i));
-    const F c0 = fma(inner, splat(9.0F / 16), mul(outer, splat(-1.0F / 16)));
-    const F c1 = fma(near, splat(9.0F / 8), mul(far, splat(-1.0F / 24)));
-    const F c2 = mul(sub(outer, inner), splat(0.25F));
-    const F c3 = fma(near, splat(-0.5F), mul(far, splat(1.0F / 6)));
-    terms[0] = fma(c0, c0, terms[0]);
-    terms[1] = fma(c0, c1, terms[1]);
-    terms[2] = fma(c0, c2, terms[2]);
-    terms[3] = fma(c0, c3, fma(c1, c2, terms[3]));
-    terms[4] = fma(add(c1, c1), c3, fma(c2, c2, terms[4]));
-    terms[5] = fma(c2, c3, terms[5]);
-    terms[6] = fma(c3, c3, terms[6]);
-    terms[7] = fma(c1, c1, terms[7]);
-    for (int end = 0; end < 2; ++end) {
-      const F chord = sub(load(z[end + 2] + i), load(z[end] + i));
-      terms[8 + end] = fma(chord, chord, terms[8 + end]);
+  // The products of the cubic's coefficients c0 to c3, each over its kScale.
+  F sums[4][4];
+  for (auto& row : sums) {
+    for (F& total : row) {
+      total = splat(0);
     }
   }
-  const float speed2 = sum(terms[7]);
-  return {{sum(terms[0]), 2 * sum(terms[1]), 2 * sum(terms[2]) + speed2, 2 * sum(terms[3]),
-           sum(terms[4]), 2 * sum(terms[5]), sum(terms[6])},
-          speed2,
-          {sum(terms[8]) / 4, sum(terms[9]) / 4}};
+  for (int i = 0; i < count; i += kLanes) {
+    const F inner = add(load(z[2] + i), load(z[1] + i));
+    const F near = sub(load(z[2] + i), load(z[1] + i));
+    const F bend = sub(add(load(z[3] + i), load(z[0] + i)), inner);
+    const F jerk = fma(near, splat(-3), sub(load(z[3] + i), load(z[0] + i)));
+    const F terms[4] = {fma(bend, splat(-1.0F / 8), inner), fma(jerk, splat(-1.0F / 24), near),
+                        bend, jerk};
+    for (int a = 0; a < 4; ++a) {
+      for (int b = a; b < 4; ++b) {
+        sums[a][b] = fma(terms[a], terms[b], sums[a][b]);
+      }
+    }
+  }
+  constexpr float kScale[4] = {0.5F, 1, 0.25F, 1.0F / 6};
+  const auto gram = [&](int a, int b, float times) {
+    return mul(sums[a][b], splat(times * kScale[a] * kScale[b]));
+  };
+  // The central differences at the inner knots are c1 -+ c2 + 7 c3 / 4.
+  const F even =
+      add(add(gram(1, 1, 1), gram(2, 2, 1)), add(gram(1, 3, 3.5F), gram(3, 3, 49.0F / 16)));
+  const float odd = sum(add(gram(1, 2, 2), gram(2, 3, 3.5F)));
+  return {{sum(gram(0, 0, 1)), sum(gram(0, 1, 2)), sum(add(gram(0, 2, 2), gram(1, 1, 1))),
+           sum(add(gram(0, 3, 2), gram(1, 2, 2))), sum(add(gram(1, 3, 2), gram(2, 2, 1))),
+           sum(gram(2, 3, 2)), sum(gram(3, 3, 1))},
+          sum(sums[1][1]),
+          {sum(even) - odd, sum(even) + odd}};
 }

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "kernels.hpp"
+#include "prefetch.hpp"
 
 namespace eigenpose::detail {
 namespace {
@@ -20,6 +21,11 @@ using I = __m256i;
 __m256i raw(I a) { return __m256i(a); }
 
 F load(const float* from) { return _mm256_loadu_ps(from); }
+F load_doubles(const void* from) {
+  const auto* doubles = static_cast<const double*>(from);
+  return _mm256_set_m128(_mm256_cvtpd_ps(_mm256_loadu_pd(doubles + 4)),
+                         _mm256_cvtpd_ps(_mm256_loadu_pd(doubles)));
+}
 void store(float* to, F a) { _mm256_storeu_ps(to, a); }
 F splat(float value) { return _mm256_set1_ps(value); }
 F add(F a, F b) { return _mm256_add_ps(a, b); }
@@ -65,11 +71,17 @@ inline void transpose(F* rows) {
   }
 }
 
-I load_pairs(const void* from) { return I(_mm256_loadu_si256(static_cast<const __m256i*>(from))); }
+__m256i load_bytes(const void* from) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
+}
+I load_pairs(const void* from) { return I(load_bytes(from)); }
 I splat_pair(const std::int16_t* pair) {
   std::int32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
   return I(_mm256_set1_epi32(bits));
+}
+I splat_four_pairs(const std::int16_t* from) {
+  return I(_mm256_broadcastsi128_si256(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
 }
 I zero() { return I(_mm256_setzero_si256()); }
 I add(I a, I b) { return I(_mm256_add_epi32(raw(a), raw(b))); }
@@ -77,15 +89,13 @@ I add16(I a, I b) { return I(_mm256_add_epi16(raw(a), raw(b))); }
 I madd(I a, I b) { return I(_mm256_madd_epi16(raw(a), raw(b))); }
 F to_float(I a) { return _mm256_cvtepi32_ps(raw(a)); }
 
-void store_rounded(std::int16_t* to, F a) {
-  const __m256i rounded = _mm256_cvtps_epi32(a);
-  _mm_storeu_si128(
-      reinterpret_cast<__m128i*>(to),
-      _mm_packs_epi32(_mm256_castsi256_si128(rounded), _mm256_extracti128_si256(rounded, 1)));
+void store_rounded(std::int16_t* to, const F* a) {
+  const __m256i packed = _mm256_packs_epi32(_mm256_cvtps_epi32(a[0]), _mm256_cvtps_epi32(a[1]));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_permute4x64_epi64(packed, 0xD8));
 }
 
 I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
-  return I(_mm256_maddubs_epi16(raw(load_pairs(from)), raw(load_pairs(weights))));
+  return I(_mm256_maddubs_epi16(load_bytes(from), load_bytes(weights)));
 }
 
 #include "kernels.inl"

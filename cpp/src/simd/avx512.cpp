@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "kernels.hpp"
+#include "prefetch.hpp"
 
 namespace eigenpose::detail {
 namespace {
@@ -20,6 +21,13 @@ using I = __m512i;
 __m512i raw(I a) { return __m512i(a); }
 
 F load(const float* from) { return _mm512_loadu_ps(from); }
+F load_doubles(const void* from) {
+  const auto half = [&](std::ptrdiff_t first) {
+    return _mm256_castps_pd(
+        _mm512_cvtpd_ps(_mm512_loadu_pd(static_cast<const double*>(from) + first)));
+  };
+  return _mm512_castpd_ps(_mm512_insertf64x4(_mm512_castpd256_pd512(half(0)), half(8), 1));
+}
 void store(float* to, F a) { _mm512_storeu_ps(to, a); }
 F splat(float value) { return _mm512_set1_ps(value); }
 F add(F a, F b) { return _mm512_add_ps(a, b); }
@@ -60,15 +68,18 @@ I splat_pair(const std::int16_t* pair) {
   std::memcpy(&bits, pair, sizeof bits);
   return I(_mm512_set1_epi32(bits));
 }
+I splat_four_pairs(const std::int16_t* from) {
+  return I(_mm512_broadcast_i32x4(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+}
 I zero() { return I(_mm512_setzero_si512()); }
 I add(I a, I b) { return I(_mm512_add_epi32(raw(a), raw(b))); }
 I add16(I a, I b) { return I(_mm512_add_epi16(raw(a), raw(b))); }
 I madd(I a, I b) { return I(_mm512_madd_epi16(raw(a), raw(b))); }
 F to_float(I a) { return _mm512_cvtepi32_ps(raw(a)); }
 
-void store_rounded(std::int16_t* to, F a) {
+void store_rounded(std::int16_t* to, const F* a) {
   _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
-                      _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(a)));
+                      _mm512_cvtsepi32_epi16(_mm512_cvtps_epi32(*a)));
 }
 
 I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {

@@ -66,35 +66,37 @@ void halve(const Grid& grid, float* scratch, float* cells) {
 // Every cell is four pixels each way, so the sums are exact in integers.
 void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch, float* cells) {
   constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
-  constexpr std::ptrdiff_t kHalf = kUsualSide / 2;
   constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
-  constexpr std::ptrdiff_t kRowsAhead = 28;
-  constexpr std::int16_t kOnes[2] = {1, 1};
-  constexpr std::int16_t kThrees[2] = {3, 3};
   float* const lines = scratch + kMaxLanes / 2;
-  const auto band = [&](const std::uint8_t* rows, std::ptrdiff_t x) {
-    return Quads<1>::pairs<4>(rows, stride, x * kLanes);
-  };
-  // The band above each filter's own two, and the first of those.
-  I above[kVectors];
-  I first[kVectors];
-  for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
-    above[x] = first[x] = band(data, x);
-  }
-  for (std::ptrdiff_t row = 0; row < kHalf; ++row, data += 8 * stride) {
-    const std::uint8_t* const below = data + (row + 1 < kHalf ? 8 : 4) * stride;
-    for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
-      for (std::ptrdiff_t i = 0; i < 8 / kVectors; ++i) {
-        prefetch(data, (kRowsAhead + x * 8 / kVectors + i) * stride);
-        prefetch(data, (kRowsAhead + x * 8 / kVectors + i) * stride + kCacheLine);
+  const std::ptrdiff_t ahead = 24 * stride; // as far as a far cache is slow
+  // The halves of the next four rows' cells.
+  const auto read_band = [&](I(&sums)[kVectors]) {
+    for (int row = 0; row < 4; ++row, data += stride) {
+      prefetch(data, ahead);
+      prefetch(data, ahead + kCacheLine);
+      for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
+        const I pairs = madd_bytes(data + 4 * kLanes * x, Quads<1>::kWeights.bytes);
+        sums[x] = row == 0 ? pairs : add16(sums[x], pairs);
       }
-      const I second = band(data + 4 * stride, x);
-      const I next = band(below, x);
-      const I inner = madd(add16(first[x], second), splat_pair(kThrees));
-      const I outer = madd(add16(above[x], next), splat_pair(kOnes));
-      store(lines + row * kLine + x * kLanes, to_float(add(inner, outer)));
-      above[x] = second;
-      first[x] = next;
+    }
+  };
+  // The upper half of each filter, as in halve_sized.
+  I upper[kVectors];
+  read_band(upper);
+  for (I& sum : upper) {
+    sum = add16(add16(sum, sum), add16(sum, sum));
+  }
+  for (std::ptrdiff_t row = 0; row < kUsualSide / 2; ++row) {
+    I second[kVectors];
+    I next[kVectors];
+    read_band(second);
+    data -= row + 1 < kUsualSide / 2 ? 0 : 4 * stride;
+    read_band(next);
+    for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
+      const I both = add16(second[x], next[x]);
+      const I total = add16(add16(upper[x], both), add16(second[x], second[x]));
+      upper[x] = add16(both, add16(next[x], next[x]));
+      store(lines + row * kLine + x * kLanes, to_float(madd(total, splat_pair(kOnes))));
     }
   }
   halve_lines(lines, kLine, UsualSide{}, 1.0F / 1024, cells);

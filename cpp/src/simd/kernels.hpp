@@ -13,7 +13,9 @@ namespace eigenpose::detail {
 constexpr int kMaxLanes = 16;       // floats in the widest vector; buffers are padded to this
 constexpr int kShortlistDims = 16;  // leading components that the shortlist sees
 constexpr int kUsualSide = 32;      // of the default model's grid
-constexpr int kStripSamples = 2048; // samples of a row that the resampler holds at once
+constexpr int kMaxSide = 256;       // of any grid
+constexpr int kGatheredRows = 8;    // that the resampler copies at once
+constexpr int kStripSamples = 1024; // samples of a row that the resampler holds at once
 // Not a multiple of a page, so that the bands do not compete for one set of the cache.
 constexpr int kBandPitch = kStripSamples + kMaxLanes;
 
@@ -48,7 +50,7 @@ struct ResampleScratch {
   float* bands;       // lanes * kBandPitch
   float* columns;     // lanes * kStripSamples
   float* sums;        // 3 * pitch * lanes
-  std::uint8_t* rows; // 8 * kStripSamples * sizeof(double)
+  std::uint8_t* rows; // kGatheredRows * kStripSamples * sizeof(double)
 };
 
 enum class Contrast : std::uint8_t { some, none, not_finite };
@@ -84,12 +86,16 @@ struct Kernels {
   Contrast (*normalize)(float* cells, const float* keep, const float* grey, float grey_share,
                         int count, std::int16_t* fixed);
 
-  // out = gain * (matrix x), for `frames` vectors, one after another in `x` and in `out`. `rows` and
-  // `columns` are multiples of kMaxLanes.
+  // out = gain * (matrix x). `rows` and `columns` are multiples of kMaxLanes.
   void (*project)(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                  const std::int16_t* x, int frames, float* out);
+                  const std::int16_t* x, float* out);
 
-  // fixed = round(scale * x)
+  // The same for mirrored rows of one or three usual planes, as projection.hpp has them. `matrix`
+  // holds a quarter of each row, in `columns` columns, and x is whole.
+  void (*project_mirrored)(const std::int16_t* matrix, const float* gain, int rows, int columns,
+                           const std::int16_t* x, float* out);
+
+  // fixed = round(scale * x). `count` is a multiple of kMaxLanes.
   void (*quantize)(const float* x, int count, float scale, std::int16_t* fixed);
 
   // z = gain * (factor y) - bias for a knot's record, which manifolds.cpp lays out. Returns |z|^2,
@@ -97,16 +103,19 @@ struct Kernels {
   float (*whiten)(const std::int16_t* record, int size, const std::int16_t* y, float limit,
                   float* z);
 
-  // The same z for four records. Meanwhile it fetches two records from `ahead`, unless that is null.
+  // The same z for four records.
   void (*whiten_four)(const std::int16_t* const* records, int size, const std::int16_t* y,
-                      const std::int16_t* ahead, float* const* z);
+                      float* const* z);
 
   // Scores y under `count` small Gaussians, one a lane; lanes.hpp has the layout.
   void (*score)(const std::int16_t* factors, const float* affine, int count, const std::int16_t* y,
                 float* scores);
 
-  // The first of the smallest. Here and below, `count` is a multiple of `lanes`.
-  int (*argmin)(const float* values, int count);
+  // Here and below, `count` is a multiple of `lanes`.
+  float (*least)(const float* values, int count);
+  int (*argmin)(const float* values, int count); // the first of the least
+  // Writes the indices of the values up to `limit`, rising, and returns how many.
+  int (*list_at_most)(const float* values, int count, float limit, int* indices);
   float (*dot)(const float* a, const float* b, int count);
   Sextic (*sextic)(const float* const* z, int count);
 };

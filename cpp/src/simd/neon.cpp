@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "kernels.hpp"
+#include "prefetch.hpp"
 
 namespace eigenpose::detail {
 namespace {
@@ -14,6 +15,10 @@ using F = float32x4_t;
 using I = int32x4_t;
 
 F load(const float* from) { return vld1q_f32(from); }
+F load_doubles(const void* from) {
+  const auto* doubles = static_cast<const double*>(from);
+  return vcvt_high_f32_f64(vcvt_f32_f64(vld1q_f64(doubles)), vld1q_f64(doubles + 2));
+}
 void store(float* to, F a) { vst1q_f32(to, a); }
 F splat(float value) { return vdupq_n_f32(value); }
 F add(F a, F b) { return vaddq_f32(a, b); }
@@ -48,6 +53,7 @@ I splat_pair(const std::int16_t* pair) {
   std::memcpy(&bits, pair, sizeof bits);
   return vdupq_n_s32(bits);
 }
+I splat_four_pairs(const std::int16_t* from) { return load_pairs(from); }
 I zero() { return vdupq_n_s32(0); }
 I add(I a, I b) {
   return vreinterpretq_s32_u32(vaddq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
@@ -58,7 +64,11 @@ I madd(I a, I b) {
                     vmull_high_s16(halves(a), halves(b)));
 }
 F to_float(I a) { return vcvtq_f32_s32(a); }
-void store_rounded(std::int16_t* to, F a) { vst1_s16(to, vqmovn_s32(vcvtnq_s32_f32(a))); }
+void store_rounded(std::int16_t* to, const F* a) {
+  for (std::ptrdiff_t part = 0; part < kMaxLanes / kLanes; ++part) {
+    vst1_s16(to + part * kLanes, vqmovn_s32(vcvtnq_s32_f32(a[part])));
+  }
+}
 I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
   const uint8x16_t a = vld1q_u8(from);
   const uint8x16_t b = vld1q_u8(weights);

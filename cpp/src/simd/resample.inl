@@ -12,46 +12,60 @@ struct Source {
   float scale; // from a cell's sum to its mean
 };
 
-void transpose_bands(const float* bands, int samples, float* columns) {
-  for (std::ptrdiff_t x = 0; x < samples; x += kLanes) {
-    F tile[kLanes];
-    for (std::ptrdiff_t band = 0; band < kLanes; ++band) {
-      tile[band] = load(bands + band * kBandPitch + x);
-    }
-    transpose(tile);
-    for (std::ptrdiff_t i = 0; i < kLanes; ++i) {
-      store(columns + (x + i) * kLanes, tile[i]);
+// Puts the samples back in their order, too.
+template <class Reader> void transpose_bands(const float* bands, int samples, float* columns) {
+  for (int slot = 0; slot < samples; slot += Reader::kSamples) {
+    float* const out = columns + std::ptrdiff_t{step_at<Reader>(slot, samples)} * kLanes;
+    for (std::ptrdiff_t v = 0; v < Reader::kVectors; ++v) {
+      F tile[kLanes];
+      for (std::ptrdiff_t band = 0; band < kLanes; ++band) {
+        tile[band] = load(bands + band * kBandPitch + slot + v * kLanes);
+      }
+      transpose(tile);
+      for (std::ptrdiff_t lane = 0; lane < kLanes; ++lane) {
+        store(out + (lane * Reader::kLaneStep + v * Reader::kVectorStep) * kLanes, tile[lane]);
+      }
     }
   }
 }
 
-// Adds the pixels [begin, end), which `columns` holds, to the cells that they lie under.
-void sum_columns(const Source& source, const Grid& grid, int begin, int end, const float* columns,
-                 float* sums) {
-  const double length = (source.window.right - source.window.left) / grid.side;
-  const std::ptrdiff_t step = std::ptrdiff_t{source.step} * kLanes;
-  for (int cell = 0; cell < grid.side; ++cell) {
-    const Span span = span_of(source.window.left, length, cell, source.pixels.width);
-    const int from = span.first >= begin ? span.first + 1 : begin;
+// Adds the pixels [begin, end), which `columns` holds `step` samples apart, to the cells that they
+// lie under, from `cell` on. Returns the first cell that has pixels still to come.
+template <int Channels>
+int sum_columns(const Span* spans, int cell, const Grid& grid, int begin, int end, int step,
+                const float* columns, float* sums) {
+  const std::ptrdiff_t plane = std::ptrdiff_t{grid.pitch} * kLanes;
+  const int side = grid.side;
+  int unfinished = cell;
+  for (; cell < side && spans[cell].first < end; ++cell) {
+    const Span span = spans[cell];
+    float* const out = sums + std::ptrdiff_t{cell} * kLanes;
+    F totals[Channels];
+    for (std::ptrdiff_t channel = 0; channel < Channels; ++channel) {
+      totals[channel] = span.first < begin ? load(out + channel * plane) : splat(0);
+    }
+    const auto add_pixel = [&](std::ptrdiff_t x, float weight) {
+      for (std::ptrdiff_t channel = 0; channel < Channels; ++channel) {
+        const F pixel = load(columns + ((x - begin) * step + channel) * kLanes);
+        totals[channel] = fma(pixel, splat(weight), totals[channel]);
+      }
+    };
     const int to = span.last < end ? span.last : end;
-    for (std::ptrdiff_t channel = 0; channel < source.pixels.channels; ++channel) {
-      const auto pixel = [&](int x) {
-        return load(columns + (x - begin) * step + channel * kLanes);
-      };
-      float* const out = sums + (channel * grid.pitch + cell) * kLanes;
-      F total = load(out);
-      if (span.first >= begin && span.first < end) {
-        total = fma(pixel(span.first), splat(span.first_weight), total);
-      }
-      if (span.last >= begin && span.last < end) {
-        total = fma(pixel(span.last), splat(span.last_weight), total);
-      }
-      for (int x = from; x < to; ++x) {
-        total = add(total, pixel(x));
-      }
-      store(out, total);
+    for (int x = span.first < begin ? begin : span.first + 1; x < to; ++x) {
+      add_pixel(x, 1);
+    }
+    if (span.first >= begin) {
+      add_pixel(span.first, span.first_weight);
+    }
+    if (span.last < end) {
+      add_pixel(span.last, span.last_weight);
+      unfinished = cell + 1;
+    }
+    for (std::ptrdiff_t channel = 0; channel < Channels; ++channel) {
+      store(out + channel * plane, totals[channel]);
     }
   }
+  return unfinished;
 }
 
 // Mixes the channels' sums into planes, and writes kLanes rows of each from `row` on.
@@ -84,18 +98,25 @@ void resample_with(const Source& source, const Grid& grid, const ResampleScratch
   const Window& window = source.window;
   const double width = (window.right - window.left) / grid.side;
   const double height = (window.bottom - window.top) / grid.side;
+  Span spans[kMaxSide];
+  for (int cell = 0; cell < grid.side; ++cell) {
+    spans[cell] = span_of(window.left, width, cell, pixels.width);
+  }
   const int left = span_of(window.left, width, 0, pixels.width).first;
   const int right = span_of(window.left, width, grid.side - 1, pixels.width).last + 1;
-  // Whole vectors, and whole pixels even where three quads hold four.
-  const int reach = kStripSamples / source.step / (3 * kMaxLanes) * (3 * kMaxLanes);
+  const auto strip_of = [&](int begin, int end) {
+    // The last pixel's padding may lie outside the caller's buffer.
+    return Strip{pixels,       pixels.data + begin * pixels.column_stride,
+                 begin,        (end - begin - 1) * source.step + pixels.channels,
+                 source.loose, scratch.rows};
+  };
 
   // A grey image with one pixel to a cell needs no sums along its rows.
-  if (source.step == 1 && grid.planes == 1 && width == 1 && right - left == grid.side) {
-    const Strip strip = {pixels.data + left * pixels.column_stride, pixels.row_stride, grid.side,
-                         source.loose ? &pixels : nullptr, scratch.rows};
+  if (Reader::kLaneStep == 1 && source.step == 1 && grid.planes == 1 && width == 1 &&
+      right - left == grid.side && grid.side % Reader::kSamples == 0) {
     for (int row = 0; row < grid.side; ++row) {
       float* const out = grid.cells + std::ptrdiff_t{row} * grid.pitch;
-      sum_band<Reader>(strip, span_of(window.top, height, row, pixels.height), out);
+      sum_band<Reader>(strip_of(left, right), span_of(window.top, height, row, pixels.height), out);
       for (int x = 0; x < grid.side; x += kLanes) {
         store(out + x, mul(load(out + x), splat(source.scale)));
       }
@@ -103,21 +124,19 @@ void resample_with(const Source& source, const Grid& grid, const ResampleScratch
     return;
   }
 
+  const int reach = kStripSamples / source.step;
   for (int row = 0; row < grid.side; row += kLanes) {
-    std::memset(scratch.sums, 0,
-                sizeof(float) * kLanes * std::size_t(pixels.channels * grid.pitch));
-    for (int begin = left; begin < right; begin += reach) {
+    for (int begin = left, cell = 0; begin < right; begin += reach) {
       const int end = right - begin < reach ? right : begin + reach;
-      // The last pixel's padding may lie outside the caller's buffer.
-      const Strip strip = {pixels.data + begin * pixels.column_stride, pixels.row_stride,
-                           (end - begin - 1) * source.step + pixels.channels,
-                           source.loose ? &pixels : nullptr, scratch.rows};
+      const Strip strip = strip_of(begin, end);
       for (int band = 0; band < kLanes && row + band < grid.side; ++band) {
         sum_band<Reader>(strip, span_of(window.top, height, row + band, pixels.height),
                          scratch.bands + std::ptrdiff_t{band} * kBandPitch);
       }
-      transpose_bands(scratch.bands, strip.samples, scratch.columns);
-      sum_columns(source, grid, begin, end, scratch.columns, scratch.sums);
+      transpose_bands<Reader>(scratch.bands, strip.samples, scratch.columns);
+      cell = (pixels.channels == 1 ? sum_columns<1> : sum_columns<3>)(spans, cell, grid, begin, end,
+                                                                      source.step, scratch.columns,
+                                                                      scratch.sums);
     }
     write_planes(source, grid, scratch.sums, row);
   }
@@ -156,8 +175,7 @@ void resample(const Pixels& pixels, const Window& window, const Grid& grid,
   const bool packed = pixels.column_stride == pixels.samples &&
                       (pixels.channels == 1 || pixels.channel_stride == 1);
   const bool quads = pixels.sample == Sample::u8 && packed && grid.planes == 1 &&
-                     width == pixels.width && grid.side % kLanes == 0 &&
-                     pixels.width % (4 * grid.side) == 0;
+                     width == pixels.width && pixels.width % (4 * grid.side) == 0;
   const Source source = {pixels, window, 1, false,
                          static_cast<float>(grid.side / width * grid.side / height)};
   switch (quads ? pixels.samples : 0) {
@@ -172,16 +190,16 @@ void resample(const Pixels& pixels, const Window& window, const Grid& grid,
   }
   switch (pixels.sample) {
   case Sample::u8:
-    resample_samples<Samples<std::uint8_t, std::uint16_t>>(source, grid, scratch);
+    resample_samples<Integers<1>>(source, grid, scratch);
     break;
   case Sample::u16:
-    resample_samples<Samples<std::uint16_t, std::int32_t>>(source, grid, scratch);
+    resample_samples<Integers<2>>(source, grid, scratch);
     break;
   case Sample::f32:
-    resample_samples<Samples<float, float>>(source, grid, scratch);
+    resample_samples<Reals<float>>(source, grid, scratch);
     break;
   case Sample::f64:
-    resample_samples<Samples<double, double>>(source, grid, scratch);
+    resample_samples<Reals<double>>(source, grid, scratch);
     break;
   }
 }

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "kernels.hpp"
+#include "prefetch.hpp"
 
 namespace eigenpose::detail {
 namespace {
@@ -24,7 +25,14 @@ template <class Vector, class Lane> Vector each(Lane lane) {
 }
 
 F load(const float* from) {
-  return each<F>([&](int i) { return from[i]; });
+  F a;
+  std::memcpy(a.lane, static_cast<const void*>(from), sizeof a.lane);
+  return a;
+}
+F load_doubles(const void* from) {
+  double wide[kLanes];
+  std::memcpy(wide, from, sizeof wide);
+  return each<F>([&](int i) { return static_cast<float>(wide[i]); });
 }
 void store(float* to, F a) { std::memcpy(to, a.lane, sizeof a.lane); }
 F splat(float value) { return {{value, value, value, value}}; }
@@ -83,6 +91,7 @@ I splat_pair(const std::int16_t* pair) {
   std::memcpy(&bits, pair, sizeof bits);
   return {{bits, bits, bits, bits}};
 }
+I splat_four_pairs(const std::int16_t* from) { return load_pairs(from); }
 I zero() { return {}; }
 I add(I a, I b) {
   return each<I>([&](int i) { return a.lane[i] + b.lane[i]; });
@@ -109,9 +118,10 @@ F to_float(I a) {
   return each<F>([&](int i) { return static_cast<float>(static_cast<std::int32_t>(a.lane[i])); });
 }
 
-void store_rounded(std::int16_t* to, F a) {
-  for (int i = 0; i < kLanes; ++i) {
-    const float held = lesser(a.lane[i] > -32767 ? a.lane[i] : -32767, 32767);
+void store_rounded(std::int16_t* to, const F* a) {
+  for (int i = 0; i < kMaxLanes; ++i) {
+    const float value = a[i / kLanes].lane[i % kLanes];
+    const float held = lesser(value > -32767 ? value : -32767, 32767);
     to[i] = static_cast<std::int16_t>(held + (held < 0 ? -0.5F : 0.5F));
   }
 }
