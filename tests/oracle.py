@@ -112,6 +112,14 @@ class Oracle:
         self.basis = shared["BASE"].reshape(size, -1).astype(np.float64)
         self.manifolds = [Manifold(own, index, size) for index, own in enumerate(model._objects)]
 
+    @property
+    def mirrored(self):
+        """Whether the eigenimages are even and odd in the turns that the core can exploit."""
+        images = self.basis.reshape(len(self.basis), -1, *self.mask.shape)
+        row = np.arange(len(images))[:, None, None, None]
+        flips = (-1) ** row * images[..., ::-1], (-1) ** (row // 2) * images[..., ::-1, :]
+        return all(np.allclose(images, flipped, 0, 1e-6) for flipped in flips)
+
     def vectorize(self, image):
         planes = resample(image, 2 * self.resolution, self.region, blue_first=self.colour == 2)
         return normalize(halve(planes[: 3 if self.colour else 1]), self.mask)

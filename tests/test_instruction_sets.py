@@ -61,7 +61,10 @@ sizes = st.one_of(
     st.tuples(st.integers(4, 40), st.integers(4, 40)),
     st.tuples(st.integers(4, 300), st.integers(4, 300)),
     st.tuples(st.integers(4, 200), st.sampled_from([128, 256, 384, 640])),
-    st.tuples(st.integers(4, 24), st.sampled_from([683, 2047, 2048, 2049, 2176, 4099, 8320])),
+    st.tuples(
+        st.integers(4, 24),
+        st.sampled_from([342, 683, 1023, 1024, 1025, 2047, 2048, 2049, 2176, 4099, 8320]),
+    ),
     st.tuples(st.integers(2000, 9000), st.integers(4, 12)),
 )
 starts, ends = st.floats(0, 0.45), st.floats(0.55, 1)
@@ -82,6 +85,7 @@ WHOLE = (0.0, 0.0, 1.0, 1.0)
 @example((128, 128), (), "uint8", "cropped", 32, 1, WHOLE, False)
 @example((256, 256), (), "uint8", "bottom up", 64, 1, WHOLE, False)
 @example((480, 640), (), "uint8", "unaligned", 32, 1, (0.0, 0.1, 1.0, 0.8), False)
+@example((1311, 128), (3,), "uint8", "contiguous", 32, 1, WHOLE, False)
 @example((40, 8320), (), "uint8", "contiguous", 32, 1, WHOLE, False)
 @example((9000, 128), (), "uint8", "contiguous", 8, 1, WHOLE, False)
 @example((9000, 128), (), "uint8", "contiguous", 32, 1, WHOLE, False)
@@ -94,6 +98,20 @@ def test_resampling_is_the_mean_over_each_cell(
     found = core(layouts.resample, image, layout, side, planes, region, blue_first)
     expected = oracle.resample(image, side, region, blue_first)[:planes]
     np.testing.assert_allclose(found, expected, rtol=0, atol=CELL_TOLERANCE * top)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("fixture", ["model", "crowd"])
+def test_the_usual_frame_has_the_oracles_point_even_if_extreme(core, request, fixture, layout):
+    """128x128 in 8 bits has a kernel of its own, and mirrored eigenimages fold the cells."""
+    model = request.getfixturevalue(fixture)
+    spots = np.zeros((2, 128, 128), np.uint8)
+    spots[0, :8, :8] = spots[1, :8, :8] = spots[1, -8:, :8] = 255
+    spots[1] |= spots[1, :, ::-1]
+    images = [random_image((128, 128), "uint8", 0)[0], *spots, *(255 - spots)]
+    points, _ = core(layouts.query, model, images, [layout] * len(images))
+    expected = list(map(oracle.Oracle(model).project, images))
+    np.testing.assert_allclose(points, expected, 0, POINT_TOLERANCE)
 
 
 def in_a_big_frame(image):
@@ -114,6 +132,8 @@ MODELS = {
     "region": ({"components": 33}, SPARSE, None, {}),
     "arcs": ({"components": 48}, ARCS, [*anywhere(8, -37, 57), *anywhere(7, 153, 237)], {}),
     "circle": ({"method": "circle", "components": 20}, TURN, None, {}),
+    "mirrored": ({}, SPARSE, None, {}),
+    "mirrored colour": ({"color": "rgb", "components": 43}, SPARSE, None, {"color": True}),
 }
 
 
@@ -122,12 +142,14 @@ def variants(model):
     """By name: a model, and frames of its objects."""
     made = {"default": (model, spoiled(photos(PAIR, anywhere(15)), jitter).images)}
     for name, (options, learned, asked, look) in MODELS.items():
-        images, angles, labels = photos(PAIR, learned, **look)
+        images, angles, labels = photos(range(8) if "mirrored" in name else PAIR, learned, **look)
         frames = photos(PAIR, anywhere(15) if asked is None else asked, **look)
         frames = frames.images if name == "circle" else spoiled(frames, jitter).images
         if name == "region":
             images, frames = (list(map(in_a_big_frame, some)) for some in (images, frames))
         made[name] = train_with_doubts(images, angles, labels, false_reject=0, **options)[0], frames
+    assert oracle.Oracle(made["mirrored"][0]).mirrored
+    assert oracle.Oracle(made["mirrored colour"][0]).mirrored
     assert made["region"][0].summary().region[2] < 0.6
     assert len(made["arcs"][0].summary().objects[0].arcs) == 2
     return made

@@ -28,7 +28,8 @@ struct Trained {
   std::vector<Sample> samples;
 };
 
-inline constexpr std::array kTrained = {"default", "circle", "colour", "occlusion", "arc"};
+inline constexpr std::array kTrained = {"default",   "circle", "colour",
+                                        "occlusion", "arc",    "mirrored"};
 constexpr std::size_t kCandidates = 3;
 
 std::string fixture_path(const std::string& name);

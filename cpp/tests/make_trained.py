@@ -22,6 +22,7 @@ MODELS = {
     "colour": (TURN, {"color": "rgb", "components": 24}),
     "occlusion": (TURN, {"occlusion": True, "components": 32}),
     "arc": (range(-60, 61, 10), {"resolution": 20, "components": 40}),
+    "mirrored": (range(0, 360, 15), {"components": 54}, 8),
 }
 
 
@@ -53,11 +54,19 @@ def row(model: eigenpose.Model, result: eigenpose.Result) -> str:
     return f"{index} {status} {result.angle} {result.sigma} {result.distance}"
 
 
-def write(folder: Path, angles: range, options: dict) -> None:
+def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)) -> None:
     color = "color" in options
-    photos = [solid.render(angle, 64, color=color) for solid in SOLIDS for angle in angles]
-    labels = [label for label in LABELS for _ in angles]
-    model = eigenpose.train(photos, [*angles] * len(SOLIDS), labels, **options)
+    photos = [
+        solid.render(angle, 64, color=color)
+        for solid in map(Solid, range(objects))
+        for angle in angles
+    ]
+    names = [*LABELS, *(f"other {number}" for number in range(len(LABELS), objects))]
+    labels = [label for label in names for _ in angles]
+    model = eigenpose.train(photos, [*angles] * objects, labels, **options)
+    # Only mirrored eigenimages begin with one that is the same from both ends.
+    first = model._shared["BASE"][: 16 * 16]
+    assert np.allclose(first, first[::-1], 0, 1e-6) == (folder.name == "mirrored")
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
 

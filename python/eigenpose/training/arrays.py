@@ -31,3 +31,8 @@ def covariances(samples: Array) -> Array:
 
 def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
+
+
+def thinned(array: Array, most: int) -> Array:
+    """At most `most` of the rows, evenly spaced."""
+    return array[:: -(-len(array) // most)]

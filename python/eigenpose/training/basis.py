@@ -11,6 +11,9 @@ from .view import View
 
 _RIDGE = 1e-3  # of the mean variance within a view
 _SMOOTHING = 0.35  # a cosine of k half waves is weighted by exp(-0.35 k^2 / components)
+_MIRRORED_RESOLUTION = 16
+_MIRRORED_OBJECTS = 8  # fewer are served measurably better by eigenimages of their own
+_MIRRORED_LOSS = 1.25  # the most variance that mirrored rows may leave out, over what free rows do
 
 
 class BasisLearner:
@@ -48,21 +51,54 @@ class BasisLearner:
         self._sum += means.mean(0)
         self._objects += 1
 
-    def basis(self) -> Array:
-        """Orthonormal rows, with the directions that best tell views apart first."""
+    def basis(self, *, may_mirror: bool) -> Array:
+        """Orthonormal rows, with the directions that best tell views apart first.
+
+        The core projects onto mirrored rows in a quarter of the time. They are used when they hold
+        nearly as much, as they do for most sets of many objects.
+        """
         mean = self._sum / self._objects
         within = self._within / self._objects
         total = within + self._between / self._objects - np.outer(mean, mean)
+        columns = self._directions(total, within, np.arange(len(total)), self._components)
+        if may_mirror and self._suits_mirroring():
+            mirrored = self._mirrored(total, within)
+            if _left_out(total, mirrored) <= _MIRRORED_LOSS * _left_out(total, columns):
+                columns = mirrored
+        return np.asarray(_orthonormal(self._images(columns).T).T, np.float32)
+
+    def _suits_mirroring(self) -> bool:
+        mask = self._view.mask
+        return (
+            self._objects >= _MIRRORED_OBJECTS
+            and self._view.resolution == _MIRRORED_RESOLUTION
+            and np.array_equal(mask, mask[::-1])
+            and np.array_equal(mask, mask[:, ::-1])
+        )
+
+    def _mirrored(self, total: Array, within: Array) -> Array:
+        """Columns that are even or odd each way, in the turns that `projection.hpp` knows."""
+        down, across = np.divmod(self._kept, self._view.resolution)
+        kind = across % 2 + 2 * (down % 2)
+        columns = np.zeros((len(total), self._components))
+        for first in range(min(4, self._components)):
+            own = np.flatnonzero(kind == first)
+            count = len(range(first, self._components, 4))
+            columns[own, first::4] = self._directions(total, within, own, count)
+        return columns
+
+    def _directions(self, total: Array, within: Array, cosines: Array, count: int) -> Array:
+        """Orthonormal columns over some of the cosines."""
+        total, within = total[np.ix_(cosines, cosines)], within[np.ix_(cosines, cosines)]
+        weights = self._weights[cosines]
         # The small constant settles directions that the photos leave empty: smoothest first.
-        scatter = (total + 1e-9 * np.eye(len(total))) * np.outer(self._weights, self._weights)
-        leading = np.linalg.svd(scatter, hermitian=True)[0][:, : self._components]
-        span = np.linalg.qr(leading * self._weights[:, None])[0]
+        scatter = (total + 1e-9 * np.eye(len(total))) * np.outer(weights, weights)
+        leading = np.linalg.svd(scatter, hermitian=True)[0][:, :count]
+        span = _orthonormal(leading * weights[:, None])
 
         noise = span.T @ within @ span
         noise += (_RIDGE * np.trace(noise) / len(noise) + 1e-9) * np.eye(len(noise))
-        discriminants = linalg.eigh(span.T @ total @ span, noise)[1][:, ::-1]
-        # QR keeps each leading subspace, which is all that a Mahalanobis distance depends on.
-        return np.asarray(np.linalg.qr(self._images(span @ discriminants).T)[0].T, np.float32)
+        return _orthonormal(span @ linalg.eigh(span.T @ total @ span, noise)[1][:, ::-1])
 
     def _images(self, columns: Array) -> Array:
         view, rows = self._view, cosine_rows(self._view.resolution)
@@ -70,6 +106,15 @@ class BasisLearner:
         spectra[:, self._kept] = columns.T
         images = rows.T @ spectra.reshape(len(spectra), view.planes, *rows.shape) @ rows
         return np.asarray((images * view.mask).reshape(len(spectra), -1))
+
+
+def _orthonormal(columns: Array) -> Array:
+    """QR keeps each leading subspace, which is all that a Mahalanobis distance depends on."""
+    return np.asarray(np.linalg.qr(columns)[0])
+
+
+def _left_out(scatter: Array, columns: Array) -> float:
+    return float(np.trace(scatter) - np.trace(columns.T @ scatter @ columns))
 
 
 def captured_share(vectors: Array, basis: Array) -> float:

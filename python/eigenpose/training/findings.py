@@ -9,7 +9,7 @@ import numpy as np
 from .. import _core
 from ..model import Label, Model
 from ..modelfile import Sections, encode, json_of, json_section
-from .arrays import Array
+from .arrays import Array, thinned
 from .copies import Copier
 from .degradations import Degradation
 
@@ -30,7 +30,7 @@ def with_look_alikes(
     notes = [json_of(sections["NOTE"]) for sections in model._objects]
     noted = []
     for index, (sections, own) in enumerate(zip(new, photos, strict=True), len(old)):
-        vectors = copier.vectors(own[:: -(-len(own) // _PHOTOS)], [Degradation()])[:, 0]
+        vectors = copier.vectors(thinned(own, _PHOTOS), [Degradation()])[:, 0]
         matches = _core.raw_matches(model, vectors, _core.Search.shortlist, -1)
         others = np.where(matches["index"] == index, matches["rival"], matches["index"])
         counts = np.bincount(others[(others >= 0) & (others != index)])
@@ -55,7 +55,7 @@ def hue_of(photos: Array) -> list[float] | None:
     """The mean of red minus blue, and of green minus both; None for grey photos."""
     if photos.shape[3] == 1:
         return None
-    red, green, blue = photos[:: -(-len(photos) // _PHOTOS)].mean((0, 1, 2)).tolist()
+    red, green, blue = thinned(photos, _PHOTOS).mean((0, 1, 2)).tolist()
     return [red - blue, green - (red + blue) / 2]
 
 

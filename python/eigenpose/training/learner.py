@@ -11,7 +11,7 @@ import numpy as np
 from ..modelfile import Sections, json_section
 from . import blocks, manifold
 from .align import aligned
-from .arrays import Array, covariances
+from .arrays import Array, covariances, thinned
 from .basis import captured_share
 from .calibration import CIRCLE_SLIP, Calibrator, Probes
 from .circle import CircleMap, learn_circle
@@ -189,7 +189,7 @@ def _tracks(angles: Array, period: float, judged: Array) -> list[Track]:
 
 def _judged(copies: Array) -> Array:
     """The photos' mean points, whitened so that what degradations change counts for little."""
-    scatter = covariances(copies[:: -(-len(copies) // 12)]).mean(0)
+    scatter = covariances(thinned(copies, 12)).mean(0)
     ridge = (1e-2 * np.trace(scatter) / len(scatter) + manifold.NOISE**2) * np.eye(len(scatter))
     return np.asarray(np.linalg.solve(np.linalg.cholesky(scatter + ridge), copies.mean(1).T).T)
 

@@ -97,7 +97,8 @@ def train(
             basis.add(
                 copier.vectors(some, learning_draws(options.variation, copies), basis.cosines)
             )
-        setting = Setting(options, view, basis.basis())
+        # Circle maps share the projection and are not mirrored, so they would gain nothing.
+        setting = Setting(options, view, basis.basis(may_mirror=method != "circle"))
         learner = Learner(setting, copier)
         learned = []
         for series, own, known in zip(objects, photos, periods, strict=True):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
-from .arrays import Array
+from .arrays import Array, thinned
 from .view import WHOLE, Region
 
 _MARGIN = 0.12  # of the object's size, on each side: room for it to shift
@@ -19,7 +19,7 @@ def changing_box(photos: Array, used: Array) -> Region | None:
 
     `photos` is (photo, row, column, channel) over the whole frame, and `used` is (row, column).
     """
-    some = photos[:: -(-len(photos) // 72)] * used[..., None]
+    some = thinned(photos, 72) * used[..., None]
     # Fitting gain and offset to the median photo, and dropping what is smooth, discounts light.
     typical = np.median(some, axis=0)
     design = np.stack([typical, np.broadcast_to(used[..., None], typical.shape)], -1).reshape(-1, 2)
@@ -44,7 +44,7 @@ def separate(photos: Array) -> tuple[Array, Array]:
     The scene gives a pixel the same value whenever it shows, so that value is the middle of the
     pixel's tightest cluster. Where it never shows, it is filled in from around.
     """
-    some = photos[:: -(-len(photos) // 36)]
+    some = thinned(photos, 36)
     order = np.argsort(some.mean(3), axis=0)
     ranked = np.take_along_axis(some, order[..., None], axis=0)
     run = max(1, len(some) // 5)
