@@ -62,6 +62,8 @@ def _undone(trial: Trial, default: eigenpose.Model) -> Iterator[Row]:
     yield trial.row("the paper's 25 copies", forced(photos, augment="paper"))
     with patch.object(basis, "_SMOOTHING", 0.0):
         yield trial.row("plain eigenimages", forced(photos))
+    with patch.object(basis, "_MIRRORED_LOSS", 0.0):
+        yield trial.row("eigenimages that are not mirrored", forced(photos))
     with patch.object(manifold, "_MISS", 0.0):
         yield trial.row("no spline error in the covariance", forced(photos))
     (curve,) = trace(np.unique(photos.angles), 360)

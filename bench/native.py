@@ -14,8 +14,8 @@ from .tables import print_table
 from .workloads import mixed, noise, twenty_objects
 
 _BUILD = data.CACHE / "native"
-_FRAME_KB, _BASIS_KB, _KNOTS_KB = 16, 32, 20  # bytes that the stages read; four knots at least
-_SHORTLIST_KB = 8 + 2 * 6  # the objects' Gaussians, and two objects' arcs
+_FRAME_KB, _BASIS_KB, _KNOTS_KB = 16, 8, 20  # bytes that the stages read; four knots at least
+_SHORTLIST_KB = 9 + 6  # the objects' Gaussians, and one object's arcs
 
 
 def main() -> None:

@@ -47,7 +47,7 @@ float whiten(const std::int16_t* record, int size, const std::int16_t* y, float 
     whiten_panel({record}, at, row, y, panel);
     store(z + row, panel[0]);
     squares = fma(panel[0], panel[0], squares);
-    if ((row + kLanes) % 32 == 0 && sum(squares) > limit) {
+    if ((row + kLanes) % kMaxLanes == 0 && sum(squares) > limit) {
       break;
     }
   }
