@@ -59,7 +59,7 @@ if(processor MATCHES "^(x86_64|AMD64|amd64)$")
     set(avx2 -mavx2 -mfma -mbmi)
     set(avx512 ${avx2} -mavx512f -mavx512bw)
     if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-      # GCC would regroup the integer sums, and then spill their terms.
+      # GCC would regroup and reorder the integer sums, and then spill their terms.
       list(APPEND avx2 -fno-tree-reassoc -fno-tree-ter)
       list(APPEND avx512 -fno-tree-reassoc -fno-tree-ter)
       # GCC 12 warns about the deliberately undefined vectors in its own intrinsics.

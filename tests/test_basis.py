@@ -1,6 +1,7 @@
 """Which eigenimages training chooses: mirrored ones are faster, and must cost no accuracy."""
 
 import numpy as np
+import pytest
 
 import eigenpose
 from eigenpose.synthetic import clean, relight
@@ -38,8 +39,19 @@ def test_objects_off_the_centre_keep_their_own():
     assert not Oracle(model).mirrored
 
 
-def test_a_lopsided_mask_keeps_them_free():
-    mask = np.ones((SIZE, SIZE), bool)
-    mask[70:, 25:60] = False
-    model, _ = train_with_doubts(*photos(range(8), SPARSE), mask=mask)
-    assert not Oracle(model).mirrored
+FIXTURE = np.ones((SIZE, SIZE), bool)
+FIXTURE[70:, 25:60] = False
+
+
+@pytest.mark.parametrize(
+    ("angles", "options", "mirrored"),
+    [
+        pytest.param(SPARSE, {}, True, id="defaults"),
+        pytest.param(range(0, 360, 30), {}, False, id="few views"),
+        pytest.param(SPARSE, {"mask": FIXTURE}, False, id="lopsided mask"),
+        pytest.param(SPARSE, {"occlusion": True}, False, id="occlusion"),
+    ],
+)
+def test_what_keeps_them_free(angles, options, mirrored):
+    model, _ = train_with_doubts(*photos(range(8), angles), **options)
+    assert Oracle(model).mirrored == mirrored

@@ -8,9 +8,9 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr Index kProjectedAtOnce = 16;       // frames, whose pixels would evict the eigenimages
-constexpr Index kUsualStarts = 6;            // room for each frame; most have three
-constexpr Index kMostBytes = Index{1} << 19; // of the waiting frames' points and cells
+constexpr Index kProjectedAtOnce = 16; // frames, whose pixels would evict the eigenimages
+constexpr Index kUsualStarts = 6;      // room for each frame; most have three
+constexpr Index kMostBytes = 524'288;  // of the waiting frames' points and cells
 
 Index capacity_for(const Tables& tables) {
   const Index bytes = 4 * Index{tables.projection.rows()} +

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -37,7 +38,7 @@ struct Curve {
 
   [[nodiscard]] int nearest_knot(double position) const {
     return closed ? interval_at(position + 0.5)
-                  : std::clamp(static_cast<int>(position + 0.5), 1, knots - 2);
+                  : std::clamp(static_cast<int>(std::lround(position)), 1, knots - 2);
   }
 };
 

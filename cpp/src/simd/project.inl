@@ -59,8 +59,9 @@ void fold(const std::int16_t* __restrict plane, std::int16_t* __restrict folded)
   // errors would add up over a plain backdrop.
   std::int16_t halves[kPlaneCells];
   for (std::ptrdiff_t cell = 0; cell < kPlaneCells; ++cell) {
-    halves[cell] = static_cast<std::int16_t>(
-        static_cast<std::int16_t>(plane[cell] + kChequers.cells[cell]) >> 1);
+    const auto raised = static_cast<std::int16_t>(plane[cell] + kChequers.cells[cell]);
+    // NOLINTNEXTLINE(bugprone-signed-bitwise): dividing would round towards zero
+    halves[cell] = static_cast<std::int16_t>(raised >> 1);
   }
   std::int16_t parts[4][kHalf * kHalf];
   for (std::ptrdiff_t y = 0; y < kHalf; ++y) {

@@ -12,7 +12,8 @@ from .view import View
 _RIDGE = 1e-3  # of the mean variance within a view
 _SMOOTHING = 0.35  # a cosine of k half waves is weighted by exp(-0.35 k^2 / components)
 _MIRRORED_RESOLUTION = 16
-_MIRRORED_OBJECTS = 8  # fewer are served measurably better by eigenimages of their own
+# With fewer objects or sparser views, eigenimages of their own are measurably better.
+_MIRRORED_OBJECTS, _MIRRORED_PHOTOS = 8, 16
 _MIRRORED_LOSS = 1.25  # the most variance that mirrored rows may leave out, over what free rows do
 
 
@@ -33,7 +34,7 @@ class BasisLearner:
         self._weights = np.exp(-_SMOOTHING * squared[self._kept] / components)
         size = len(self._kept)
         self._within, self._between = np.zeros((size, size)), np.zeros((size, size))
-        self._sum, self._objects = np.zeros(size), 0
+        self._sum, self._objects, self._photos = np.zeros(size), 0, 0
 
     def cosines(self, cells: Array) -> Array:
         """The low frequencies of (photo, cell) vectors."""
@@ -50,6 +51,7 @@ class BasisLearner:
         self._between += means.T @ means / len(means)
         self._sum += means.mean(0)
         self._objects += 1
+        self._photos += len(copies)
 
     def basis(self, *, may_mirror: bool) -> Array:
         """Orthonormal rows, with the directions that best tell views apart first.
@@ -71,6 +73,7 @@ class BasisLearner:
         mask = self._view.mask
         return (
             self._objects >= _MIRRORED_OBJECTS
+            and self._photos >= _MIRRORED_PHOTOS * self._objects
             and self._view.resolution == _MIRRORED_RESOLUTION
             and np.array_equal(mask, mask[::-1])
             and np.array_equal(mask, mask[:, ::-1])

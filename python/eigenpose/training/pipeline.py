@@ -98,7 +98,9 @@ def train(
                 copier.vectors(some, learning_draws(options.variation, copies), basis.cosines)
             )
         # Circle maps share the projection and are not mirrored, so they would gain nothing.
-        setting = Setting(options, view, basis.basis(may_mirror=method != "circle"))
+        # Partly hidden objects are found a little less often through mirrored eigenimages.
+        may_mirror = options.method != "circle" and not options.occlusion
+        setting = Setting(options, view, basis.basis(may_mirror=may_mirror))
         learner = Learner(setting, copier)
         learned = []
         for series, own, known in zip(objects, photos, periods, strict=True):
