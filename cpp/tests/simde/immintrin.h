@@ -31,6 +31,13 @@ inline __m512 cvtepi32_ps(__m512i a) {
   return bits_of<__m512>(out);
 }
 
+inline __m256 cvtpd_ps(__m512d a) {
+  const auto in = bits_of<std::array<double, 8>>(a);
+  std::array<float, 8> out;
+  std::transform(in.begin(), in.end(), out.begin(), [](double x) { return float(x); });
+  return bits_of<__m256>(out);
+}
+
 // As on the CPU, NaN and whatever is out of range give the lowest integer.
 inline __m512i cvtps_epi32(__m512 a) {
   const auto in = bits_of<Floats>(a);
@@ -60,6 +67,7 @@ inline unsigned tzcnt_u32(unsigned a) { return a == 0 ? 32 : __builtin_ctz(a); }
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 
 #define _mm512_cvtepi32_ps shim::cvtepi32_ps
+#define _mm512_cvtpd_ps shim::cvtpd_ps
 #define _mm512_cvtps_epi32 shim::cvtps_epi32
 #define _mm512_reduce_add_ps shim::reduce_add_ps
 #define _mm512_reduce_min_ps shim::reduce_min_ps
