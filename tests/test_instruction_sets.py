@@ -132,6 +132,7 @@ MODELS = {
     "region": ({"components": 33}, SPARSE, None, {}),
     "arcs": ({"components": 48}, ARCS, [*anywhere(8, -37, 57), *anywhere(7, 153, 237)], {}),
     "circle": ({"method": "circle", "components": 20}, TURN, None, {}),
+    "circle, not mirrored": ({"method": "circle", "resolution": 14}, TURN, None, {}),
     "mirrored": ({}, SPARSE, None, {}),
     "mirrored colour": ({"color": "rgb", "components": 43}, SPARSE, None, {"color": True}),
 }
@@ -142,14 +143,16 @@ def variants(model):
     """By name: a model, and frames of its objects."""
     made = {"default": (model, spoiled(photos(PAIR, anywhere(15)), jitter).images)}
     for name, (options, learned, asked, look) in MODELS.items():
-        images, angles, labels = photos(range(8) if "mirrored" in name else PAIR, learned, **look)
+        images, angles, labels = photos(
+            range(8) if name.startswith("mirrored") else PAIR, learned, **look
+        )
         frames = photos(PAIR, anywhere(15) if asked is None else asked, **look)
-        frames = frames.images if name == "circle" else spoiled(frames, jitter).images
+        frames = frames.images if "circle" in name else spoiled(frames, jitter).images
         if name == "region":
             images, frames = (list(map(in_a_big_frame, some)) for some in (images, frames))
         made[name] = train_with_doubts(images, angles, labels, false_reject=0, **options)[0], frames
-    assert oracle.Oracle(made["mirrored"][0]).mirrored
-    assert oracle.Oracle(made["mirrored colour"][0]).mirrored
+    mirrored = {name for name in made if oracle.Oracle(made[name][0]).mirrored}
+    assert mirrored == {"circle", "mirrored", "mirrored colour"}
     assert made["region"][0].summary().region[2] < 0.6
     assert len(made["arcs"][0].summary().objects[0].arcs) == 2
     return made
@@ -181,7 +184,7 @@ def test_points_and_answers_are_the_oracles(core, variants, name):
     np.testing.assert_allclose(offsets(batch.angle, angle), 0, atol=ANGLE_TOLERANCE)
     # A circle map's distance is not taken at a minimum, so it moves with the angle's rounding.
     np.testing.assert_allclose(
-        batch.distance, distance, RELATIVE_TOLERANCE, 0.01 * (name == "circle")
+        batch.distance, distance, RELATIVE_TOLERANCE, 0.01 * ("circle" in name)
     )
     np.testing.assert_allclose(batch.sigma, sigma, RELATIVE_TOLERANCE)
 

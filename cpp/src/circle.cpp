@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "eigenpose/eigenpose.hpp"
 #include "lanes.hpp"
@@ -33,13 +34,16 @@ Start place_of(const Catalogue& catalogue, const Object& object, double angle) {
 
 } // namespace
 
-int propose_by_circles(const Catalogue& catalogue, const float* circles, int object,
+int propose_by_circles(const Catalogue& catalogue, const float* circles, int parts, int object,
                        Start* starts) {
   const int first = std::max(object, 0);
   const int end = object == kAnyObject ? static_cast<int>(catalogue.objects.size()) : object + 1;
   for (Index index = first; index < end; ++index) {
     const Object& entry = catalogue.objects[index];
-    const double phase = std::atan2(circles[2 * index + 1], circles[2 * index]);
+    const float* const cosine = circles + 2 * index * parts;
+    const float* const sine = cosine + parts;
+    const double phase =
+        std::atan2(std::accumulate(sine, sine + parts, 0.0F), std::accumulate(cosine, sine, 0.0F));
     starts[index - first] = place_of(catalogue, entry, phase / kTurn * entry.period);
   }
   starts[0].screened = false;

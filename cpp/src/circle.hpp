@@ -7,7 +7,8 @@
 namespace eigenpose::detail {
 
 // Writes a start for each object, or for one, and returns how many. `circles` holds the two
-// products for each object in turn.
-int propose_by_circles(const Catalogue& catalogue, const float* circles, int object, Start* starts);
+// products for each object in turn, each in `parts` terms.
+int propose_by_circles(const Catalogue& catalogue, const float* circles, int parts, int object,
+                       Start* starts);
 
 } // namespace eigenpose::detail

@@ -12,27 +12,24 @@ constexpr Index kSide = kUsualSide / 2;
 constexpr Index kHalf = kSide / 2;
 constexpr float kSameEntry = 1e-6F; // well below a step of the fixed point
 
-// The top left quarters of the rows' planes, doubled to keep their lengths, if all are mirrored.
-std::optional<std::vector<float>> quarters_of(const std::vector<float>& matrix, Index columns) {
-  if (columns != kSide * kSide && columns != 3 * kSide * kSide) {
-    return std::nullopt;
-  }
+// The cell that mirrors another: across if bit 0 of `way` is set, and down if bit 1 is.
+Index mirror_of(Index cell, Index way) {
+  const Index x = cell % kSide;
+  const Index y = cell / kSide % kSide;
+  return cell + way % 2 * (kSide - 1 - 2 * x) + way / 2 * (kSide - 1 - 2 * y) * kSide;
+}
+
+// What that mirroring multiplies a row by.
+float sign_of(Index row, Index way) {
+  return (row % 2 * (way % 2) + row / 2 % 2 * (way / 2)) % 2 == 0 ? 1 : -1;
+}
+
+// The top left quarters of the rows' planes, doubled to keep their lengths.
+std::vector<float> quarters_of(const std::vector<float>& matrix) {
   std::vector<float> quarters;
-  for (Index plane = 0; plane < Index(matrix.size()); plane += kSide * kSide) {
-    const Index row = plane / columns;
-    const float across = row % 2 == 0 ? 1 : -1;
-    const float down = row / 2 % 2 == 0 ? 1 : -1;
-    const auto at = [&](Index y, Index x) { return matrix[plane + y * kSide + x]; };
-    for (Index y = 0; y < kSide; ++y) {
-      for (Index x = 0; x < kSide; ++x) {
-        if (std::abs(at(y, x) - across * at(y, kSide - 1 - x)) > kSameEntry ||
-            std::abs(at(y, x) - down * at(kSide - 1 - y, x)) > kSameEntry) {
-          return std::nullopt;
-        }
-        if (y < kHalf && x < kHalf) {
-          quarters.push_back(2 * at(y, x));
-        }
-      }
+  for (Index cell = 0; cell < Index(matrix.size()); ++cell) {
+    if (cell % kSide < kHalf && cell / kSide % kSide < kHalf) {
+      quarters.push_back(2 * matrix[cell]);
     }
   }
   return quarters;
@@ -40,10 +37,38 @@ std::optional<std::vector<float>> quarters_of(const std::vector<float>& matrix, 
 
 } // namespace
 
+bool is_mirrored(const std::vector<float>& matrix, Index columns) {
+  if (columns != kSide * kSide && columns != 3 * kSide * kSide) {
+    return false;
+  }
+  for (Index cell = 0; cell < Index(matrix.size()); ++cell) {
+    for (const Index way : {1, 2}) {
+      const float mirrored = sign_of(cell / columns, way) * matrix[mirror_of(cell, way)];
+      if (std::abs(matrix[cell] - mirrored) > kSameEntry) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+std::vector<float> mirrored_parts(const std::vector<float>& matrix, Index columns) {
+  std::vector<float> parts(kMirroredParts * matrix.size());
+  for (Index at = 0; at < Index(parts.size()); ++at) {
+    const Index row = at / columns;
+    const Index cell = row / kMirroredParts * columns + at % columns;
+    const auto term = [&](Index way) { return sign_of(row, way) * matrix[mirror_of(cell, way)]; };
+    // Grouped so that a cell and its mirror images round alike.
+    parts[at] = ((term(0) + term(1)) + (term(2) + term(3))) / kMirroredParts;
+  }
+  return parts;
+}
+
 Projection::Projection(const Kernels& kernels, const std::vector<float>& matrix, int columns,
                        int padded) {
   const int rows = static_cast<int>(matrix.size() / columns);
-  const std::optional<std::vector<float>> quarters = quarters_of(matrix, columns);
+  const std::optional<std::vector<float>> quarters =
+      is_mirrored(matrix, columns) ? std::optional(quarters_of(matrix)) : std::nullopt;
   const Index used = quarters ? columns / 4 : columns;
   project_ = quarters ? kernels.project_mirrored : kernels.project;
   columns_ = quarters ? columns / 4 : padded;

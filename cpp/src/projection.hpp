@@ -11,6 +11,12 @@ namespace eigenpose::detail {
 // Training prefers mirrored eigenimages: row i is even or odd from left to right as bit 0 of i is
 // clear or set, and from top to bottom as bit 1 is. A quarter of such a row says all, so the
 // products take a quarter of the work.
+bool is_mirrored(const std::vector<float>& matrix, Index columns);
+
+// Splits each row into mirrored ones that add up to it.
+constexpr int kMirroredParts = 4;
+std::vector<float> mirrored_parts(const std::vector<float>& matrix, Index columns);
+
 class Projection {
 public:
   Projection() = default;

@@ -107,7 +107,8 @@ int propose(const Tables& tables, const float* point, int object, Scratch& scrat
             std::int16_t* fixed_point, Start* starts) {
   tables.kernels->quantize(point, tables.manifolds.size(), kUnit, fixed_point);
   return tables.circle
-             ? propose_by_circles(tables.catalogue, point + tables.components, object, starts)
+             ? propose_by_circles(tables.catalogue, point + tables.components, tables.circle_parts,
+                                  object, starts)
              : tables.shortlist.propose(point, fixed_point, object, scratch.scores.data(), starts);
 }
 

@@ -55,12 +55,18 @@ Tables::Tables(const std::uint8_t* bytes, std::size_t size) : kernels(&active_ke
   const Section* hidden = shared.find("BLOK");
   const Index block_count = hidden != nullptr ? Index(hidden->count) / (kShortlistDims * cells) : 0;
   std::vector<float> rows = shared.floats("BASE", components * cells, 2);
+  if (circle && components % kMirroredParts == 0 && is_mirrored(rows, cells)) {
+    circle_parts = kMirroredParts;
+  }
   for (int object = 0; object < objects; ++object) {
     const Group& group = groups[object + 1];
     catalogue.add(group, hidden != nullptr);
     check_sizes(group, catalogue.objects.back().knots, components, block_count);
     if (circle) {
-      const std::vector<float> map = group.floats("CIRC", 2 * cells, 1e9F);
+      std::vector<float> map = group.floats("CIRC", 2 * cells, 1e9F);
+      if (circle_parts > 1) {
+        map = mirrored_parts(map, cells);
+      }
       rows.insert(rows.end(), map.begin(), map.end());
     }
   }

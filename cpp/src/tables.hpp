@@ -24,6 +24,7 @@ struct Tables {
   bool blue_first = false; // the order of Python's colour arrays
   bool may_refuse = true;
   int components = 0;
+  int circle_parts = 1;             // rows of the projection that add up to one of a circle map
   double narrowest = 0, widest = 0; // width over height of the training photos
 
   View view;

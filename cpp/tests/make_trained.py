@@ -66,7 +66,7 @@ def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)
     model = eigenpose.train(photos, [*angles] * objects, labels, **options)
     # Only mirrored eigenimages begin with one that is the same from both ends.
     first = model._shared["BASE"][: 16 * 16]
-    assert np.allclose(first, first[::-1], 0, 1e-6) == (folder.name == "mirrored")
+    assert np.allclose(first, first[::-1], 0, 1e-6) == (folder.name in ("mirrored", "circle"))
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
 

@@ -68,7 +68,7 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
   constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
   constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
   float* const lines = scratch + kMaxLanes / 2;
-  const std::ptrdiff_t ahead = 40 * stride; // in a stack, the last reach the next frame
+  const std::ptrdiff_t ahead = 32 * stride; // in a stack, the last reach the next frame
   // The halves of the next four rows' cells.
   const auto read_band = [&](I(&sums)[kVectors]) {
     for (int row = 0; row < 4; ++row, data += stride) {

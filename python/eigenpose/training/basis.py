@@ -7,6 +7,7 @@ from scipy import linalg
 
 from .arrays import Array
 from .copies import cosine_rows
+from .options import Options
 from .view import View
 
 _RIDGE = 1e-3  # of the mean variance within a view
@@ -14,7 +15,9 @@ _SMOOTHING = 0.35  # a cosine of k half waves is weighted by exp(-0.35 k^2 / com
 _MIRRORED_RESOLUTION = 16
 # With fewer objects or sparser views, eigenimages of their own are measurably better.
 _MIRRORED_OBJECTS, _MIRRORED_PHOTOS = 8, 16
-_MIRRORED_LOSS = 1.25  # the most variance that mirrored rows may leave out, over what free rows do
+# The most variance that mirrored rows may leave out, over what free rows do. A circle map's angle
+# does not come from the eigenimages, so it can spare more.
+_MIRRORED_LOSS, _MIRRORED_CIRCLE_LOSS = 1.25, 2.0
 
 
 class BasisLearner:
@@ -53,7 +56,7 @@ class BasisLearner:
         self._objects += 1
         self._photos += len(copies)
 
-    def basis(self, *, may_mirror: bool) -> Array:
+    def basis(self, options: Options) -> Array:
         """Orthonormal rows, with the directions that best tell views apart first.
 
         The core projects onto mirrored rows in a quarter of the time. They are used when they hold
@@ -63,21 +66,23 @@ class BasisLearner:
         within = self._within / self._objects
         total = within + self._between / self._objects - np.outer(mean, mean)
         columns = self._directions(total, within, np.arange(len(total)), self._components)
-        if may_mirror and self._suits_mirroring():
+        if loss := self._loss_to_spare(options):
             mirrored = self._mirrored(total, within)
-            if _left_out(total, mirrored) <= _MIRRORED_LOSS * _left_out(total, columns):
+            if _left_out(total, mirrored) <= loss * _left_out(total, columns):
                 columns = mirrored
         return np.asarray(_orthonormal(self._images(columns).T).T, np.float32)
 
-    def _suits_mirroring(self) -> bool:
+    def _loss_to_spare(self, options: Options) -> float:
+        """How much mirrored rows may leave out, or 0 if they are not to be tried."""
         mask = self._view.mask
-        return (
-            self._objects >= _MIRRORED_OBJECTS
-            and self._photos >= _MIRRORED_PHOTOS * self._objects
-            and self._view.resolution == _MIRRORED_RESOLUTION
-            and np.array_equal(mask, mask[::-1])
-            and np.array_equal(mask, mask[:, ::-1])
-        )
+        symmetric = np.array_equal(mask, mask[::-1]) and np.array_equal(mask, mask[:, ::-1])
+        # Partly hidden objects are found a little less often through mirrored eigenimages.
+        if not symmetric or self._view.resolution != _MIRRORED_RESOLUTION or options.occlusion:
+            return 0
+        if options.method == "circle":
+            return _MIRRORED_CIRCLE_LOSS
+        dense = self._photos >= _MIRRORED_PHOTOS * self._objects
+        return _MIRRORED_LOSS if dense and self._objects >= _MIRRORED_OBJECTS else 0
 
     def _mirrored(self, total: Array, within: Array) -> Array:
         """Columns that are even or odd each way, in the turns that `projection.hpp` knows."""

@@ -66,8 +66,7 @@ def checked_options(
     if occlusion and resolution < blocks.MIN_RESOLUTION:
         raise ValueError(f"occlusion needs a resolution of at least {blocks.MIN_RESOLUTION}")
     most = min(MAX_COMPONENTS, resolution**2 - 1)
-    # 30 eigenimages and one circle map fill the core's panels of 16 rows.
-    components = min(30 if circle else 64, most) if components is None else components
+    components = min(32 if circle else 64, most) if components is None else components
     if not 0 < _number("epsilon", epsilon) < float("inf"):
         raise ValueError(f"epsilon must be above 0, not {epsilon}")
     if not 0 <= _number("false_reject", false_reject) <= 0.5:

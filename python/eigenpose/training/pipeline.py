@@ -54,7 +54,7 @@ def train(
         angles: Degrees, with any spacing and any number of photos an angle.
         labels: Strings or integers. Left out, all photos show one object, called "object".
         method: "pi", "ci", "cc" or "pe" for a covariance manifold, or "circle".
-        components: Eigenimages in the shared basis; 64 by default, and 30 for "circle".
+        components: Eigenimages in the shared basis; 64 by default, and 32 for "circle".
         resolution: Cells along each side of the vectorized image.
         epsilon: The residual, summed over the views, that a circle map must meet.
         augment: An `Augment`, a list of `Degradation`, "paper" or "none".
@@ -97,10 +97,7 @@ def train(
             basis.add(
                 copier.vectors(some, learning_draws(options.variation, copies), basis.cosines)
             )
-        # Circle maps share the projection and are not mirrored, so they would gain nothing.
-        # Partly hidden objects are found a little less often through mirrored eigenimages.
-        may_mirror = options.method != "circle" and not options.occlusion
-        setting = Setting(options, view, basis.basis(may_mirror=may_mirror))
+        setting = Setting(options, view, basis.basis(options))
         learner = Learner(setting, copier)
         learned = []
         for series, own, known in zip(objects, photos, periods, strict=True):
