@@ -31,4 +31,7 @@ constexpr int round_up(int value, int multiple) {
   return (value + multiple - 1) / multiple * multiple;
 }
 
+// Where a column lies from the start of its row, in a panel of `lanes` rows; see kernels.hpp.
+constexpr Index in_panel(Index column, Index lanes) { return column / 2 * 2 * lanes + column % 2; }
+
 } // namespace eigenpose::detail

@@ -29,7 +29,7 @@ void LaneTable::set(Index slot, const Eigen::VectorXd& mean, const Eigen::Matrix
     double bias = 0;
     for (Index column = 0; column <= row; ++column) {
       const double entry = std::rint(factor(row, column) * (unit / longest));
-      pairs[column / 2 * 2 * lanes + column % 2] = static_cast<std::int16_t>(entry);
+      pairs[in_panel(column, lanes)] = static_cast<std::int16_t>(entry);
       bias += entry * unit * mean(column);
     }
     affine[(2 + row) * lanes] = static_cast<float>(bias);

@@ -119,7 +119,7 @@ void Manifolds::set(const Object& object, const StoredGaussians& knots) {
       double bias = 0;
       double bias_beside = 0;
       for (Index column = 0; column <= row; ++column) {
-        pairs[column / 2 * 2 * lanes + column % 2] = entries[column];
+        pairs[in_panel(column, lanes)] = entries[column];
         bias += entries[column] * double{mean[column]};
         bias_beside += entries[column] * double{beside[column]};
       }

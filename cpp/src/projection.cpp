@@ -8,15 +8,15 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr Index kSide = kUsualSide / 2;
-constexpr Index kHalf = kSide / 2;
+constexpr Index kHalf = kPlaneSide / 2;
 constexpr float kSameEntry = 1e-6F; // well below a step of the fixed point
 
 // The cell that mirrors another: across if bit 0 of `way` is set, and down if bit 1 is.
 Index mirror_of(Index cell, Index way) {
-  const Index x = cell % kSide;
-  const Index y = cell / kSide % kSide;
-  return cell + way % 2 * (kSide - 1 - 2 * x) + way / 2 * (kSide - 1 - 2 * y) * kSide;
+  const Index x = cell % kPlaneSide;
+  const Index y = cell / kPlaneSide % kPlaneSide;
+  return cell + way % 2 * (kPlaneSide - 1 - 2 * x) +
+         way / 2 * (kPlaneSide - 1 - 2 * y) * kPlaneSide;
 }
 
 // What that mirroring multiplies a row by.
@@ -28,7 +28,7 @@ float sign_of(Index row, Index way) {
 std::vector<float> quarters_of(const std::vector<float>& matrix) {
   std::vector<float> quarters;
   for (Index cell = 0; cell < Index(matrix.size()); ++cell) {
-    if (cell % kSide < kHalf && cell / kSide % kSide < kHalf) {
+    if (cell % kPlaneSide < kHalf && cell / kPlaneSide % kPlaneSide < kHalf) {
       quarters.push_back(2 * matrix[cell]);
     }
   }
@@ -38,7 +38,7 @@ std::vector<float> quarters_of(const std::vector<float>& matrix) {
 } // namespace
 
 bool is_mirrored(const std::vector<float>& matrix, Index columns) {
-  if (columns != kSide * kSide && columns != 3 * kSide * kSide) {
+  if (columns != kPlaneSide * kPlaneSide && columns != 3 * kPlaneSide * kPlaneSide) {
     return false;
   }
   for (Index cell = 0; cell < Index(matrix.size()); ++cell) {
@@ -82,7 +82,7 @@ Projection::Projection(const Kernels& kernels, const std::vector<float>& matrix,
     gains_[row] = length / (kUnit * kUnit);
     std::int16_t* pairs = &panels_[(row - row % lanes) * columns_ + 2 * (row % lanes)];
     for (Index column = 0; column < used; ++column) {
-      pairs[column / 2 * 2 * lanes + column % 2] =
+      pairs[in_panel(column, lanes)] =
           static_cast<std::int16_t>(std::lrint(entries[column] * (kUnit / length)));
     }
   }

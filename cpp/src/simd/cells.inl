@@ -86,11 +86,11 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
   for (I& sum : upper) {
     sum = add16(add16(sum, sum), add16(sum, sum));
   }
-  for (std::ptrdiff_t row = 0; row < kUsualSide / 2; ++row) {
+  for (std::ptrdiff_t row = 0; row < kPlaneSide; ++row) {
     I second[kVectors];
     I next[kVectors];
     read_band(second);
-    data -= row + 1 < kUsualSide / 2 ? 0 : 4 * stride;
+    data -= row + 1 < kPlaneSide ? 0 : 4 * stride;
     read_band(next);
     for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
       const I both = add16(second[x], next[x]);

@@ -10,11 +10,12 @@
 
 namespace eigenpose::detail {
 
-constexpr int kMaxLanes = 16;       // floats in the widest vector; buffers are padded to this
-constexpr int kShortlistDims = 16;  // leading components that the shortlist sees
-constexpr int kUsualSide = 32;      // of the default model's grid
-constexpr int kMaxSide = 256;       // of any grid
-constexpr int kGatheredRows = 8;    // that the resampler copies at once
+constexpr int kMaxLanes = 16;      // floats in the widest vector; buffers are padded to this
+constexpr int kShortlistDims = 16; // leading components that the shortlist sees
+constexpr int kUsualSide = 32;     // of the default model's grid
+constexpr std::ptrdiff_t kPlaneSide = kUsualSide / 2; // of its cells, once halved
+constexpr int kMaxSide = 256;                         // of any grid
+constexpr int kGatheredRows = 8;                      // that the resampler copies at once
 constexpr int kStripSamples = 1024; // samples of a row that the resampler holds at once
 // Not a multiple of a page, so that the bands do not compete for one set of the cache.
 constexpr int kBandPitch = kStripSamples + kMaxLanes;

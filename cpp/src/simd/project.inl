@@ -36,7 +36,6 @@ void project(const std::int16_t* matrix, const float* gain, int rows, int column
   }
 }
 
-constexpr std::ptrdiff_t kPlaneSide = kUsualSide / 2;
 constexpr std::ptrdiff_t kPlaneCells = kPlaneSide * kPlaneSide;
 
 struct Plane {
