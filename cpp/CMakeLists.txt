@@ -23,8 +23,8 @@ endif()
 add_library(eigenpose
   src/api.cpp src/batch.cpp src/blocks.cpp src/buffer.cpp src/c_api.cpp src/catalogue.cpp
   src/circle.cpp src/file.cpp src/gaussians.cpp src/judge.cpp src/lanes.cpp src/manifolds.cpp
-  src/projection.cpp src/query.cpp src/search.cpp src/shortlist.cpp src/tables.cpp src/vectorize.cpp
-  src/simd/dispatch.cpp src/simd/scalar.cpp)
+  src/projection.cpp src/query.cpp src/records.cpp src/search.cpp src/shortlist.cpp src/tables.cpp
+  src/vectorize.cpp src/simd/dispatch.cpp src/simd/scalar.cpp)
 add_library(eigenpose::eigenpose ALIAS eigenpose)
 eigenpose_configure(eigenpose)
 target_include_directories(eigenpose PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

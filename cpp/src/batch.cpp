@@ -68,6 +68,7 @@ Index Batch::propose_from(Index begin, Scratch& scratch) {
         propose(*tables_, point(frame), kAnyObject, scratch, fixed_point(frame), first);
     const Curve& curve = tables_->catalogue.curves[first->curve];
     waiting_[frame].starts = {first, count};
+    waiting_[frame].object = count > 0 ? curve.object : 0;
     waiting_[frame].knot = count > 0 ? curve.first + curve.interval_at(first->position) : 0;
     used += count;
   }
@@ -101,9 +102,11 @@ void Batch::fetch_after(Index turn, Index turns, ReadAhead& ahead) {
   prefetch(fixed_point(later(2)));
   prefetch(fixed_point(later(2)), kCacheLine);
   // The first of the next frame's four knots that is not one of this frame's.
-  const int knot = std::max(waiting_[later(0)].knot + 3, waiting_[later(1)].knot - 1);
-  if (turn + 1 < turns && knot < tables_->catalogue.knots) {
-    tables_->manifolds.follow(knot, ahead);
+  const Waiting& next = waiting_[later(1)];
+  const Object& object = tables_->catalogue.objects[next.object];
+  const int knot = std::max({waiting_[later(0)].knot + 3, next.knot - 1, object.first_knot});
+  if (turn + 1 < turns && knot < object.first_knot + object.knots) {
+    tables_->manifolds.follow(next.object, knot, ahead);
   } else {
     ahead.stop();
   }

@@ -26,6 +26,7 @@ public:
   // Refuses sections that do not hold `count` positive definite Gaussians of `size` dimensions.
   StoredGaussians(const Group& group, Tags tags, Index count, Index size);
 
+  [[nodiscard]] Index count() const { return Index(means_.size()) / size_; }
   [[nodiscard]] Index size() const { return size_; }
   [[nodiscard]] const float* mean(Index which) const { return &means_[which * size_]; }
   [[nodiscard]] const float* gains(Index which) const { return &gains_[which * size_]; }

@@ -8,19 +8,6 @@
 
 namespace eigenpose::detail {
 
-namespace {
-
-// A record holds each panel in turn: its pairs of columns as far as the diagonal, then its gains
-// and its biases in floats. This is where the panel starts whose first row is `top`.
-Index panel_offset(Index lanes, Index top) { return top * (top + lanes) / 2 + 4 * top; }
-
-void put_float(std::int16_t* at, double value) {
-  const auto narrow = static_cast<float>(value);
-  std::memcpy(at, &narrow, sizeof narrow);
-}
-
-} // namespace
-
 // The score over one interval, as a polynomial in u from -0.5 to 0.5.
 class Manifolds::Segment {
 public:
@@ -97,49 +84,43 @@ private:
   std::array<float, 7> score_{};
 };
 
-Manifolds::Manifolds(const Kernels& kernels, const Catalogue& catalogue, int components)
-    : kernels_(&kernels), catalogue_(&catalogue), components_(components),
-      size_(round_up(components, kMaxLanes)), record_entries_(panel_offset(kernels.lanes, size_)),
-      records_(catalogue.knots * record_entries_), knots_(catalogue.knots) {}
-
-void Manifolds::set(const Object& object, const StoredGaussians& knots) {
-  const Index lanes = kernels_->lanes;
-  std::vector<std::int16_t> entries(size_);
-  for (Index which = 0; which < object.knots; ++which) {
-    std::int16_t* record = &records_[(object.first_knot + which) * record_entries_];
-    const float* mean = knots.mean(which);
-    const float* beside = knots.mean(which + 1 < object.knots ? which + 1 : which - 1);
-    double log_determinant = 0;
-    double step2 = 0;
-    for (Index row = 0; row < components_; ++row) {
-      const Index lane = row % lanes;
-      const Index top = row - lane;
-      std::int16_t* pairs = record + panel_offset(lanes, top) + 2 * lane;
-      knots.copy_row(which, row, entries.data());
-      double bias = 0;
-      double bias_beside = 0;
-      for (Index column = 0; column <= row; ++column) {
-        pairs[in_panel(column, lanes)] = entries[column];
-        bias += entries[column] * double{mean[column]};
-        bias_beside += entries[column] * double{beside[column]};
-      }
-      const double gain = knots.gains(which)[row];
-      std::int16_t* affine = pairs + (top + lanes) * lanes;
-      put_float(affine, gain / kUnit);
-      put_float(affine + 2 * lanes, gain * bias);
-      log_determinant -= 2 * std::log(gain * entries[row]);
-      step2 += std::pow(gain * (bias_beside - bias), 2);
+Manifolds::Manifolds(const Kernels& kernels, const Catalogue& catalogue,
+                     const std::vector<StoredGaussians>& objects)
+    : kernels_(&kernels), catalogue_(&catalogue),
+      components_(static_cast<int>(objects.front().size())),
+      size_(round_up(components_, kMaxLanes)), records_(kernels, objects) {
+  for (const StoredGaussians& knots : objects) {
+    for (Index which = 0; which < knots.count(); ++which) {
+      knots_.push_back(knot_of(knots, which));
     }
-    knots_[object.first_knot + which] = {static_cast<float>(log_determinant),
-                                         static_cast<float>(4 * step2)};
   }
 }
 
-float Manifolds::score(Index knot, Probe& probe, float limit) const {
+Manifolds::Knot Manifolds::knot_of(const StoredGaussians& knots, Index which) {
+  std::vector<std::int16_t> entries(knots.size());
+  const float* mean = knots.mean(which);
+  const float* beside = knots.mean(which + 1 < knots.count() ? which + 1 : which - 1);
+  double log_determinant = 0;
+  double step2 = 0;
+  for (Index row = 0; row < knots.size(); ++row) {
+    knots.copy_row(which, row, entries.data());
+    double step = 0;
+    for (Index column = 0; column <= row; ++column) {
+      step += entries[column] * (double{beside[column]} - mean[column]);
+    }
+    const double gain = knots.gains(which)[row];
+    log_determinant -= 2 * std::log(gain * entries[row]);
+    step2 += gain * step * gain * step;
+  }
+  return {static_cast<float>(log_determinant), static_cast<float>(4 * step2)};
+}
+
+float Manifolds::score(int object, Index knot, Probe& probe, float limit) const {
+  const Records::Run& run = records_.run(object);
   const float offset = knots_[knot].log_determinant;
   --probe.budget;
-  return offset +
-         kernels_->whiten(record(knot), size_, probe.point, limit - offset, probe.residuals);
+  return offset + run.whiten.one(records_.at(run, knot), size_, probe.point, limit - offset,
+                                 probe.residuals);
 }
 
 // Four neighbours land in four different slots, so a step along the curve costs one knot.
@@ -149,19 +130,21 @@ float* Manifolds::residuals(int position, const Probe& probe) const {
 
 void Manifolds::visit(const Curve& curve, int position, Probe& probe) const {
   --probe.budget;
-  kernels_->whiten(record(curve.first + curve.wrap(position)), size_, probe.point, kNever,
-                   residuals(position, probe));
+  const Records::Run& run = records_.run(curve.object);
+  run.whiten.one(records_.at(run, curve.first + curve.wrap(position)), size_, probe.point, kNever,
+                 residuals(position, probe));
 }
 
 void Manifolds::visit_around(const Curve& curve, int interval, Probe& probe) const {
+  const Records::Run& run = records_.run(curve.object);
   std::array<const std::int16_t*, 4> records{};
   std::array<float*, 4> slots{};
   for (int i = 0; i < 4; ++i) {
-    records[i] = record(curve.first + curve.wrap(interval - 1 + i));
+    records[i] = records_.at(run, curve.first + curve.wrap(interval - 1 + i));
     slots[i] = residuals(interval - 1 + i, probe);
   }
   probe.budget -= 4;
-  kernels_->whiten_four(records.data(), size_, probe.point, slots.data());
+  run.whiten.four(records.data(), size_, probe.point, slots.data());
 }
 
 inline Manifolds::Segment Manifolds::segment(const Curve& curve, int interval,

@@ -5,10 +5,9 @@
 #pragma once
 
 #include "catalogue.hpp"
-#include "gaussians.hpp"
 #include "match.hpp"
 #include "read_ahead.hpp"
-#include "simd/kernels.hpp"
+#include "records.hpp"
 
 namespace eigenpose::detail {
 
@@ -23,14 +22,14 @@ public:
   };
 
   Manifolds() = default;
-  Manifolds(const Kernels& kernels, const Catalogue& catalogue, int components);
-  void set(const Object& object, const StoredGaussians& knots);
+  Manifolds(const Kernels& kernels, const Catalogue& catalogue,
+            const std::vector<StoredGaussians>& objects);
 
   [[nodiscard]] const Catalogue& catalogue() const { return *catalogue_; }
   [[nodiscard]] int size() const { return size_; } // components, padded
 
   // The score at a knot. Once that is sure to exceed `limit`, any value above `limit`.
-  float score(Index knot, Probe& probe, float limit) const;
+  float score(int object, Index knot, Probe& probe, float limit) const;
 
   // How much lower than at a knot the score can be within two knots of it.
   [[nodiscard]] float slack(Index knot) const { return knots_[knot].slack; }
@@ -42,8 +41,9 @@ public:
   Match evaluate(int curve, double position, Probe& probe) const;
 
   // Points `ahead` at the next few records from a knot on.
-  void follow(Index knot, ReadAhead& ahead) const {
-    ahead.follow(record(knot), 8 * record_entries_ * sizeof(std::int16_t));
+  void follow(int object, Index knot, ReadAhead& ahead) const {
+    const Records::Run& run = records_.run(object);
+    ahead.follow(records_.at(run, knot), 8 * run.entries * sizeof(std::int16_t));
   }
 
 private:
@@ -52,9 +52,7 @@ private:
   };
   class Segment;
 
-  [[nodiscard]] const std::int16_t* record(Index knot) const {
-    return &records_[knot * record_entries_];
-  }
+  static Knot knot_of(const StoredGaussians& knots, Index which);
   [[nodiscard]] float* residuals(int position, const Probe& probe) const;
   void visit_around(const Curve& curve, int interval, Probe& probe) const;
   void visit(const Curve& curve, int position, Probe& probe) const;
@@ -65,9 +63,7 @@ private:
   const Catalogue* catalogue_ = nullptr;
   int components_ = 0;
   int size_ = 0;
-  Index record_entries_ = 0;
-  // A record for each knot. Neighbours follow each other, so a segment is one run of memory.
-  Buffer<std::int16_t> records_;
+  Records records_;
   std::vector<Knot> knots_;
 };
 

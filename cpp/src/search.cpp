@@ -37,7 +37,7 @@ bool ruled_out(const Start& start, float limit, float slack_share, const Manifol
   const Curve& curve = manifolds.catalogue().curves[start.curve];
   const Index nearest = curve.first + curve.nearest_knot(start.position);
   limit += slack_share * manifolds.slack(nearest);
-  return manifolds.score(nearest, probe, limit) > limit;
+  return manifolds.score(curve.object, nearest, probe, limit) > limit;
 }
 
 } // namespace
@@ -85,7 +85,7 @@ void search_exhaustively(const Manifolds& manifolds, Manifolds::Probe probe, int
     }
     probe.budget = std::numeric_limits<int>::max();
     for (int knot = 0; knot < curve.knots; ++knot) {
-      scores[knot] = manifolds.score(curve.first + knot, probe, kNever);
+      scores[knot] = manifolds.score(curve.object, curve.first + knot, probe, kNever);
     }
     for (int knot = 0; knot < curve.knots; ++knot) {
       const float before = curve.closed || knot > 0 ? scores[curve.wrap(knot - 1)] : kNever;

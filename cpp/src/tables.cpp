@@ -16,17 +16,6 @@ View read_view(const Group& shared, int resolution, int planes, const std::vecto
           shared.get("MASK", Element::u8, Index{resolution} * resolution).data};
 }
 
-// Tables are allocated for the sizes that the file states, so first see that it holds that much.
-void check_sizes(const Group& group, Index knots, Index components, Index blocks) {
-  static_cast<void>(group.get("ROOT", Element::i16, knots * components * (components + 1) / 2));
-  static_cast<void>(group.get("MEAN", Element::f32, knots * components));
-  static_cast<void>(group.get("GAIN", Element::f32, knots * components));
-  if (blocks > 0) {
-    static_cast<void>(group.get("HROO", Element::i16,
-                                knots * blocks * kShortlistDims * (kShortlistDims + 1) / 2));
-  }
-}
-
 } // namespace
 
 Tables::Tables(const std::uint8_t* bytes, std::size_t size) : kernels(&active_kernels()) {
@@ -58,10 +47,17 @@ Tables::Tables(const std::uint8_t* bytes, std::size_t size) : kernels(&active_ke
   if (circle && components % kMirroredParts == 0 && is_mirrored(rows, cells)) {
     circle_parts = kMirroredParts;
   }
+  std::vector<StoredGaussians> knots;
   for (int object = 0; object < objects; ++object) {
     const Group& group = groups[object + 1];
     catalogue.add(group, hidden != nullptr);
-    check_sizes(group, catalogue.objects.back().knots, components, block_count);
+    const Index count = catalogue.objects.back().knots;
+    knots.emplace_back(group, StoredGaussians::Tags{"MEAN", "ROOT", "GAIN"}, count, components);
+    if (block_count > 0) {
+      // Tables are allocated for the sizes that the file states, so first see that it holds them.
+      static_cast<void>(group.get("HROO", Element::i16,
+                                  count * block_count * kShortlistDims * (kShortlistDims + 1) / 2));
+    }
     if (circle) {
       std::vector<float> map = group.floats("CIRC", 2 * cells, 1e9F);
       if (circle_parts > 1) {
@@ -72,7 +68,7 @@ Tables::Tables(const std::uint8_t* bytes, std::size_t size) : kernels(&active_ke
   }
 
   projection = Projection(*kernels, rows, view.cells(), view.padded_cells());
-  manifolds = Manifolds(*kernels, catalogue, components);
+  manifolds = Manifolds(*kernels, catalogue, knots);
   if (!circle) {
     shortlist = Shortlist(*kernels, catalogue);
   }
@@ -80,12 +76,8 @@ Tables::Tables(const std::uint8_t* bytes, std::size_t size) : kernels(&active_ke
     blocks = Blocks(*kernels, catalogue, view, shared);
   }
   for (int object = 0; object < objects; ++object) {
-    const Object& entry = catalogue.objects[object];
-    const StoredGaussians knots(groups[object + 1], {"MEAN", "ROOT", "GAIN"}, entry.knots,
-                                components);
-    manifolds.set(entry, knots);
     if (!circle) {
-      shortlist.set(object, knots);
+      shortlist.set(object, knots[object]);
     }
     if (blocks.present()) {
       blocks.set(object, groups[object + 1]);

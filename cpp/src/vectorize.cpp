@@ -121,9 +121,10 @@ Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
 bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const View& view = *view_;
   const Forwards lying(pixels, view.region_);
+  Upcoming upcoming{};
   if (view.usual_ && is_usual(lying.pixels)) {
-    kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(),
-                           cells_.data());
+    upcoming = kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(),
+                                      cells_.data());
   } else {
     kernels_->halve(resampler_.resample_as_it_lies(lying.pixels, lying.region), lines_.data(),
                     cells_.data());
@@ -131,8 +132,9 @@ bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   lying.turn_back({cells_.data(), view.resolution_, view.resolution_, view.planes_});
   // The padding may hold a NaN from an earlier frame, which a zero weight would not remove.
   std::fill(cells_.data() + view.cells(), cells_.data() + view.padded_cells(), 0.0F);
-  const Contrast contrast = kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(),
-                                                view.grey_share_, view.padded_cells(), unit);
+  const Contrast contrast =
+      kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(), view.grey_share_,
+                          view.padded_cells(), upcoming, unit);
   if (contrast == Contrast::not_finite) {
     throw Error(ErrorCode::bad_frame, "the image has pixels that are NaN, infinite or beyond 1e17");
   }

@@ -12,23 +12,34 @@ void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
   }
 }
 
-constexpr std::ptrdiff_t kTile = std::ptrdiff_t{kLanes} * kLanes; // int16 values
-
 // The panel of several records that starts at `row`, and at entry `at` of each, which moves on past
 // it. The records share each broadcast of y.
-template <int Knots>
+template <bool Packed, int Knots>
 void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& at, int row,
                   const std::int16_t* y, F (&z)[Knots]) {
   I totals[Knots];
   for (I& total : totals) {
     total = zero();
   }
-  for (const std::int16_t* const end = y + row + kLanes; y < end; y += kLanes, at += kTile) {
-    for (std::ptrdiff_t pair = 0; pair < kLanes / 2; ++pair) {
-      const I both = splat_pair(y + 2 * pair);
+  const std::int16_t* const end = y + row + kLanes;
+  const std::int16_t* const whole =
+      Packed && (kLanes >= kWholeColumns || row > 0) ? y + kWholeColumns : end;
+  constexpr std::ptrdiff_t kStep = kLanes < kWholeColumns ? kLanes : kWholeColumns;
+  for (; y < whole; y += kStep) {
+    for (std::ptrdiff_t column = 0; column < kStep; column += 2, at += kPairs) {
+      const I both = splat_pair(y + column);
       for (int knot = 0; knot < Knots; ++knot) {
-        totals[knot] =
-            add(totals[knot], madd(load_pairs(records[knot] + at + pair * kPairs), both));
+        totals[knot] = add(totals[knot], madd(load_pairs(records[knot] + at), both));
+      }
+    }
+  }
+  for (; Packed && y < end; y += kStep) {
+    for (std::ptrdiff_t column = 0; column < kStep; column += 4, at += kPairs) {
+      const I first = splat_pair(y + column);
+      const I second = splat_pair(y + column + 2);
+      for (int knot = 0; knot < Knots; ++knot) {
+        const I four = load_pairs(records[knot] + at);
+        totals[knot] = add(totals[knot], add(madd(four, first), madd(raise_bytes(four), second)));
       }
     }
   }
@@ -39,12 +50,13 @@ void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& a
   at += 2 * kPairs;
 }
 
+template <bool Packed>
 float whiten(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z) {
   F squares = splat(0);
   std::ptrdiff_t at = 0;
   for (int row = 0; row < size; row += kLanes) {
     F panel[1];
-    whiten_panel({record}, at, row, y, panel);
+    whiten_panel<Packed>({record}, at, row, y, panel);
     store(z + row, panel[0]);
     squares = fma(panel[0], panel[0], squares);
     if ((row + kLanes) % kMaxLanes == 0 && sum(squares) > limit) {
@@ -54,18 +66,21 @@ float whiten(const std::int16_t* record, int size, const std::int16_t* y, float 
   return sum(squares);
 }
 
+template <bool Packed>
 void whiten_four(const std::int16_t* const* given, int size, const std::int16_t* y,
                  float* const* z) {
   const std::int16_t* const records[4] = {given[0], given[1], given[2], given[3]};
   std::ptrdiff_t at = 0;
   for (int row = 0; row < size; row += kLanes) {
     F panel[4];
-    whiten_panel(records, at, row, y, panel);
+    whiten_panel<Packed>(records, at, row, y, panel);
     for (int knot = 0; knot < 4; ++knot) {
       store(z[knot] + row, panel[knot]);
     }
   }
 }
+
+template <bool Packed> constexpr Whitening kWhitening = {whiten<Packed>, whiten_four<Packed>};
 
 // Rows 2 * Pair and 2 * Pair + 1 of a group's factors, then the rows below them.
 template <int Pair>

@@ -86,6 +86,7 @@ I splat_four_pairs(const std::int16_t* from) {
 I zero() { return I(_mm256_setzero_si256()); }
 I add(I a, I b) { return I(_mm256_add_epi32(raw(a), raw(b))); }
 I add16(I a, I b) { return I(_mm256_add_epi16(raw(a), raw(b))); }
+I raise_bytes(I a) { return I(_mm256_slli_epi16(raw(a), 8)); }
 I madd(I a, I b) { return I(_mm256_madd_epi16(raw(a), raw(b))); }
 F to_float(I a) { return _mm256_cvtepi32_ps(raw(a)); }
 

@@ -74,6 +74,7 @@ I splat_four_pairs(const std::int16_t* from) {
 I zero() { return I(_mm512_setzero_si512()); }
 I add(I a, I b) { return I(_mm512_add_epi32(raw(a), raw(b))); }
 I add16(I a, I b) { return I(_mm512_add_epi16(raw(a), raw(b))); }
+I raise_bytes(I a) { return I(_mm512_slli_epi16(raw(a), 8)); }
 I madd(I a, I b) { return I(_mm512_madd_epi16(raw(a), raw(b))); }
 F to_float(I a) { return _mm512_cvtepi32_ps(raw(a)); }
 

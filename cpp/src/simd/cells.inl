@@ -1,9 +1,19 @@
 // From the resampled grid to a unit vector; kernels.hpp states what each kernel computes.
 
+// Asks for the next row, if there is any.
+void fetch(Upcoming& rows) {
+  if (rows.stride != 0) {
+    prefetch(rows.data, rows.offset);
+    prefetch(rows.data, rows.offset + kCacheLine);
+    rows.offset += rows.stride;
+  }
+}
+
 // The second pass of a halving: filters each line with [1 3 3 1] * scale, and keeps every second
 // cell. The lines are `line` floats apart, with room at each end to repeat the edge.
 template <class Size>
-void halve_lines(float* lines, std::ptrdiff_t line, Size side, float scale, float* cells) {
+void halve_lines(float* lines, std::ptrdiff_t line, Size side, float scale, float* cells,
+                 Upcoming& upcoming) {
   constexpr float kTaps[kMaxLanes + 1] = {1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1, 3, 1};
   const std::ptrdiff_t half = side / 2;
   const F rising = mul(load(kTaps), splat(scale));
@@ -17,6 +27,7 @@ void halve_lines(float* lines, std::ptrdiff_t line, Size side, float scale, floa
     row[side] = row[side - 1];
   }
   for (const float* row = lines; row < lines + half * line; row += line, cells += half) {
+    fetch(upcoming);
     for (std::ptrdiff_t x = 0; x < half; x += kLanes) {
       store(cells + x, pair_sums(across(row + 2 * x), across(row + 2 * x + kLanes)));
     }
@@ -45,7 +56,8 @@ void halve_sized(const Grid& grid, Size side, Size pitch, float* scratch, float*
         }
       }
     }
-    halve_lines(lines, line, side, 1.0F / 64, cells + plane * half * half);
+    Upcoming none{};
+    halve_lines(lines, line, side, 1.0F / 64, cells + plane * half * half, none);
   }
 }
 
@@ -64,16 +76,20 @@ void halve(const Grid& grid, float* scratch, float* cells) {
 }
 
 // Every cell is four pixels each way, so the sums are exact in integers.
-void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch, float* cells) {
+Upcoming shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
+                      float* cells) {
   constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
   constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
   float* const lines = scratch + kMaxLanes / 2;
-  const std::ptrdiff_t ahead = 32 * stride; // in a stack, the last reach the next frame
+  // Memory delivers a frame in about the time that all of this and normalize take. So rows are
+  // asked for at an even pace through both, from half a frame ahead.
+  Upcoming upcoming = {data, 2 * kUsualSide * stride, stride};
   // The halves of the next four rows' cells.
   const auto read_band = [&](I(&sums)[kVectors]) {
     for (int row = 0; row < 4; ++row, data += stride) {
-      prefetch(data, ahead);
-      prefetch(data, ahead + kCacheLine);
+      if (row % 2 == 0) {
+        fetch(upcoming);
+      }
       for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
         const I pairs = madd_bytes(data + 4 * kLanes * x, Quads<1>::kWeights.bytes);
         sums[x] = row == 0 ? pairs : add16(sums[x], pairs);
@@ -92,6 +108,7 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
     read_band(second);
     data -= row + 1 < kPlaneSide ? 0 : 4 * stride;
     read_band(next);
+    fetch(upcoming);
     for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
       const I both = add16(second[x], next[x]);
       const I total = add16(add16(upper[x], both), add16(second[x], second[x]));
@@ -99,17 +116,21 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
       store(lines + row * kLine + x * kLanes, to_float(madd(total, splat_pair(kOnes))));
     }
   }
-  halve_lines(lines, kLine, UsualSide{}, 1.0F / 1024, cells);
+  halve_lines(lines, kLine, UsualSide{}, 1.0F / 1024, cells, upcoming);
+  return upcoming;
 }
 
 // Adds up term(i) for each vector of `count` floats. Separate sums hide the latency of adding.
-template <class Term> float total_of(int count, Term term) {
+template <class Term> float total_of(int count, Upcoming& upcoming, Term term) {
   constexpr int kSums = 4 * kLanes <= 2 * kMaxLanes ? 4 : 2;
   F sums[kSums];
-  for (int part = 0; part < kSums; ++part) {
-    sums[part] = term(part * kLanes, splat(0));
+  for (F& total : sums) {
+    total = splat(0);
   }
-  for (int i = kSums * kLanes; i < count; i += kSums * kLanes) {
+  for (int i = 0; i < count; i += kSums * kLanes) {
+    for (int cell = 0; cell < kSums * kLanes; cell += kPlaneSide) {
+      fetch(upcoming);
+    }
     for (int part = 0; part < kSums; ++part) {
       sums[part] = term(i + part * kLanes, sums[part]);
     }
@@ -119,11 +140,12 @@ template <class Term> float total_of(int count, Term term) {
 }
 
 Contrast normalize(float* cells, const float* keep, const float* grey, float grey_share, int count,
-                   std::int16_t* fixed) {
-  const float mean = grey_share * total_of(count, [&](int i, F total) {
+                   const Upcoming& given, std::int16_t* fixed) {
+  Upcoming upcoming = given;
+  const float mean = grey_share * total_of(count, upcoming, [&](int i, F total) {
                        return fma(load(cells + i), load(grey + i), total);
                      });
-  const float length2 = total_of(count, [&](int i, F total) {
+  const float length2 = total_of(count, upcoming, [&](int i, F total) {
     const F centred = fma(load(cells + i), load(keep + i), mul(load(grey + i), splat(-mean)));
     store(cells + i, centred);
     return fma(centred, centred, total);

@@ -12,6 +12,7 @@ namespace eigenpose::detail {
 
 constexpr int kMaxLanes = 16;      // floats in the widest vector; buffers are padded to this
 constexpr int kShortlistDims = 16; // leading components that the shortlist sees
+constexpr int kWholeColumns = 8;   // leading ones, which a packed factor does not pack
 constexpr int kUsualSide = 32;     // of the default model's grid
 constexpr std::ptrdiff_t kPlaneSide = kUsualSide / 2; // of its cells, once halved
 constexpr int kMaxSide = 256;                         // of any grid
@@ -54,6 +55,13 @@ struct ResampleScratch {
   std::uint8_t* rows; // kGatheredRows * kStripSamples * sizeof(double)
 };
 
+// The rows that follow a usual frame in memory, which in a stack are the next frame's. They are
+// only prefetched, so they need not exist. There are none if `stride` is zero.
+struct Upcoming {
+  const std::uint8_t* data;
+  std::ptrdiff_t offset, stride;
+};
+
 enum class Contrast : std::uint8_t { some, none, not_finite };
 
 // |z(u)|^2 along the cubic through four whitened residuals at u = -1.5, -0.5, 0.5 and 1.5.
@@ -61,6 +69,14 @@ struct Sextic {
   float coefficient[7]; // of u^0 to u^6
   float speed2;         // |z'(0)|^2
   float knot_speed2[2]; // at u = -0.5 and 0.5, by central differences
+};
+
+// z = gain * (factor y) - bias for the records of knots, which records.hpp describes.
+struct Whitening {
+  // Returns |z|^2, or a partial sum as soon as one passes `limit`.
+  float (*one)(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z);
+  void (*four)(const std::int16_t* const* records, int size, const std::int16_t* y,
+               float* const* z);
 };
 
 // Integer matrices are stored in panels of `lanes` rows. A panel holds, for each pair of columns
@@ -78,14 +94,14 @@ struct Kernels {
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 
   // Both of those at once, for packed rows of 8-bit grey with 4 * kUsualSide pixels each way.
-  void (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
-                       float* cells);
+  Upcoming (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
+                           float* cells);
 
   // fixed <- keep * (cells - mean * grey) at unit length; `cells` is overwritten. `grey` marks the
   // cells that the mean is taken over, and `grey_share` is one over their number. `count` is a
   // multiple of 2 * kMaxLanes.
   Contrast (*normalize)(float* cells, const float* keep, const float* grey, float grey_share,
-                        int count, std::int16_t* fixed);
+                        int count, const Upcoming& upcoming, std::int16_t* fixed);
 
   // out = gain * (matrix x). `rows` and `columns` are multiples of kMaxLanes.
   void (*project)(const std::int16_t* matrix, const float* gain, int rows, int columns,
@@ -99,14 +115,7 @@ struct Kernels {
   // fixed = round(scale * x). `count` is a multiple of kMaxLanes.
   void (*quantize)(const float* x, int count, float scale, std::int16_t* fixed);
 
-  // z = gain * (factor y) - bias for a knot's record, which manifolds.cpp lays out. Returns |z|^2,
-  // or a partial sum as soon as one passes `limit`.
-  float (*whiten)(const std::int16_t* record, int size, const std::int16_t* y, float limit,
-                  float* z);
-
-  // The same z for four records.
-  void (*whiten_four)(const std::int16_t* const* records, int size, const std::int16_t* y,
-                      float* const* z);
+  Whitening whole, packed; // for the two kinds of record
 
   // Scores y under `count` small Gaussians, one a lane; lanes.hpp has the layout.
   void (*score)(const std::int16_t* factors, const float* affine, int count, const std::int16_t* y,

@@ -5,7 +5,7 @@
 //   load, load_doubles, store, splat, add, sub, mul, fma, min, sum, smallest, pair_sums, transpose
 //   at_most (a bit for each lane), lowest_bit
 //   load_pairs, splat_pair, splat_four_pairs, zero, add, madd, to_float, store_rounded (kMaxLanes)
-//   madd_bytes, add16
+//   madd_bytes, add16, raise_bytes (each int16 shifted left by 8)
 
 #include "readers.inl"
 
@@ -15,7 +15,21 @@
 #include "resample.inl"
 
 constexpr Kernels kernels_named(const char* name) noexcept {
-  return {name,           kLanes,           resample,     halve,  shrink_usual, normalize,
-          project<false>, project_mirrored, quantize,     whiten, whiten_four,  score,
-          least,          argmin,           list_at_most, dot,    sextic};
+  return {name,
+          kLanes,
+          resample,
+          halve,
+          shrink_usual,
+          normalize,
+          project<false>,
+          project_mirrored,
+          quantize,
+          kWhitening<false>,
+          kWhitening<true>,
+          score,
+          least,
+          argmin,
+          list_at_most,
+          dot,
+          sextic};
 }

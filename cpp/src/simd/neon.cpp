@@ -59,6 +59,7 @@ I add(I a, I b) {
   return vreinterpretq_s32_u32(vaddq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
 }
 I add16(I a, I b) { return vreinterpretq_s32_s16(vaddq_s16(halves(a), halves(b))); }
+I raise_bytes(I a) { return vreinterpretq_s32_s16(vshlq_n_s16(halves(a), 8)); }
 I madd(I a, I b) {
   return vpaddq_s32(vmull_s16(vget_low_s16(halves(a)), vget_low_s16(halves(b))),
                     vmull_high_s16(halves(a), halves(b)));

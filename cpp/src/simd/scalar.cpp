@@ -97,6 +97,9 @@ I add(I a, I b) {
   return each<I>([&](int i) { return a.lane[i] + b.lane[i]; });
 }
 I add16(I a, I b) { return add(a, b); } // sums of bytes never carry into the upper half
+I raise_bytes(I a) {
+  return each<I>([&](int i) { return (a.lane[i] & 0x00FF00FFU) << 8U; });
+}
 
 I madd(I a, I b) {
   std::int16_t x[2 * kLanes];

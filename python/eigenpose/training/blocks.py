@@ -9,7 +9,6 @@ from .arrays import Array, unit
 from .copies import cosine_rows
 from .view import View
 
-TAGS = ("HMEA", "HROO", "HGAI")
 COPIES = 96
 NOISE = 0.01  # of a block's normalised feature
 MIN_RESOLUTION = 16

@@ -115,7 +115,7 @@ class Calibrator:
         covered = blocks.hide_parts(vectors.reshape(-1, vectors.shape[2]), view).reshape(
             vectors.shape
         )
-        own = self._own | trial.sections() | parts.sections(blocks.TAGS)
+        own = self._own | trial.sections() | parts.block_sections()
         matches = _answer(self._shared, own, covered, _core.Search.blocks)
         return self._with_sigma(1 / _EVIDENCE, matches)
 

@@ -38,6 +38,7 @@ _COPIES = 256  # of each photo
 _MOST_COPIES = 1 << 17  # of all an object's photos together
 _PROBES = 1200  # of all an object's photos together
 _CIRCLE_COPIES = 32
+_PACKED_OBJECTS = 8  # the knots of fewer stay in the cache as they are
 _MEAN_PER_SIGMA = 0.8  # the mean size of a normal error
 
 
@@ -63,11 +64,12 @@ class Subject:
 
 
 class Learner:
-    def __init__(self, setting: Setting, copier: Copier) -> None:
+    def __init__(self, setting: Setting, copier: Copier, objects: int) -> None:
         self._setting, self._options, self._copier = setting, setting.options, copier
         self._shared = setting.sections()
         self._circle = setting.options.method == "circle"
         self._method = "pi" if self._circle else setting.options.method
+        self._packed = objects >= _PACKED_OBJECTS and self._method != "pe"  # which stays diagonal
 
     def learn(self, series: Series, photos: Array, period: float | None) -> Sections:
         """The object's sections of the model file."""
@@ -144,12 +146,12 @@ class Learner:
                 "residual": circle.residual,
                 "energy_ratio": circle.energy_ratio,
             }
-        sections |= knots.sections() | {"LIMS": calibration.section()}
+        sections |= knots.sections(packed=self._packed) | {"LIMS": calibration.section()}
 
         if self._options.occlusion:
             parts, trial_parts = self._blocks(subject)
             hidden = calibrator.hidden(trial, trial_parts, self._setting.view)
-            sections |= parts.sections(blocks.TAGS) | {"HLIM": hidden.section()}
+            sections |= parts.block_sections() | {"HLIM": hidden.section()}
         clean, degraded = calibration.errors[:, 0].mean(), calibration.errors.mean()
         notes["error"] = max(float(clean), _MEAN_PER_SIGMA * probes.unseen_error)
         notes["error_degraded"] = max(float(degraded), _MEAN_PER_SIGMA * probes.unseen_error)

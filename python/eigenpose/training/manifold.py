@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ..modelfile import Sections
+from . import factors
 from .arrays import Array, covariances, mix, second_moments
 from .smoother import Smoother
 from .track import Describe, Track
@@ -29,23 +29,19 @@ class Knots:
     means: Array  # (knot, ..., size)
     covariances: Array  # (knot, ..., size, size)
 
-    def whitening(self) -> Array:
-        """Lower triangular factors W, with W'W the inverse of the covariance."""
-        roots = np.linalg.cholesky(self.covariances.astype(np.float64))
-        flat = roots.reshape(-1, *roots.shape[-2:])
-        # The transpose is the Fortran order that LAPACK inverts in place.
-        inverses = [lapack.dtrtri(root.T, lower=0, overwrite_c=1)[0].T for root in flat]
-        return np.array(inverses).reshape(roots.shape)
+    def roots(self) -> Array:
+        return np.linalg.cholesky(self.covariances.astype(np.float64))
 
-    def sections(self, tags: tuple[str, str, str] = ("MEAN", "ROOT", "GAIN")) -> Sections:
-        """Each row of W as int16 of length 32000, so that no product with a point overflows."""
-        factors = self.whitening()
-        gains = np.linalg.norm(factors, axis=-1) / 32000
-        rows, columns = np.tril_indices(factors.shape[-1])
-        roots = np.rint(factors[..., rows, columns] / gains[..., rows])
-        roots[..., rows == columns] = np.maximum(roots[..., rows == columns], 1)
-        arrays = self.means.astype(np.float32), roots.astype(np.int16), gains.astype(np.float32)
-        return dict(zip(tags, arrays, strict=True))
+    def whitening(self) -> Array:
+        return factors.whitening(self.roots())
+
+    def sections(self, *, packed: bool = False) -> Sections:
+        entries, gains = (factors.packed if packed else factors.whole)(self.roots())
+        return {"MEAN": self.means.astype(np.float32), "ROOT": entries, "GAIN": gains}
+
+    def block_sections(self) -> Sections:
+        entries, gains = factors.whole(self.roots())
+        return {"HMEA": self.means.astype(np.float32), "HROO": entries, "HGAI": gains}
 
 
 def view_gaussians(smoother: Smoother, copies: Array, method: str, places: Array) -> Knots:

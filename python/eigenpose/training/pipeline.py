@@ -98,7 +98,7 @@ def train(
                 copier.vectors(some, learning_draws(options.variation, copies), basis.cosines)
             )
         setting = Setting(options, view, basis.basis(options))
-        learner = Learner(setting, copier)
+        learner = Learner(setting, copier, len(objects))
         learned = []
         for series, own, known in zip(objects, photos, periods, strict=True):
             learned.append(learner.learn(series, own, known))
@@ -130,7 +130,7 @@ def extend(
             f"{label!r} does not fit the model's eigenimages: they capture {share:.0%} of how it "
             f"changes, against {usual:.0%} for the others; retrain with the photos of all objects"
         )
-    learned = Learner(setting, copier).learn(series, photos, period)
+    learned = Learner(setting, copier, len(model.labels) + 1).learn(series, photos, period)
     extended = with_look_alikes(model._shared, model._objects, [learned], [photos], copier)
     warn_of_findings(extended, [series.label])
     return extended
