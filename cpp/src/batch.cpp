@@ -108,7 +108,7 @@ void Batch::fetch_after(Index turn, Index turns, ReadAhead& ahead) {
   if (turn + 1 < turns && knot < object.first_knot + object.knots) {
     tables_->manifolds.follow(next.object, knot, ahead);
   } else {
-    ahead.stop();
+    ahead.end = 0;
   }
 }
 

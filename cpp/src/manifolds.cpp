@@ -144,7 +144,7 @@ void Manifolds::visit_around(const Curve& curve, int interval, Probe& probe) con
     slots[i] = residuals(interval - 1 + i, probe);
   }
   probe.budget -= 4;
-  run.whiten.four(records.data(), size_, probe.point, slots.data());
+  run.whiten.four(records.data(), size_, probe.point, slots.data(), probe.ahead);
 }
 
 inline Manifolds::Segment Manifolds::segment(const Curve& curve, int interval,
@@ -176,9 +176,9 @@ void Manifolds::descend(int curve, int interval, Probe& probe, Match& best) cons
   const Curve& along = catalogue_->curves[curve];
   visit_around(along, interval, probe);
   for (int heading = 0, steps = 0;; ++steps) {
-    probe.ahead.burst();
+    advance(probe.ahead);
     const Segment here = segment(along, interval, probe);
-    probe.ahead.burst();
+    advance(probe.ahead);
     const float u = here.minimum();
     const int downhill = here.downhill(u);
     const int next = interval + downhill;

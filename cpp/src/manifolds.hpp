@@ -6,7 +6,6 @@
 
 #include "catalogue.hpp"
 #include "match.hpp"
-#include "read_ahead.hpp"
 #include "records.hpp"
 
 namespace eigenpose::detail {
@@ -43,7 +42,7 @@ public:
   // Points `ahead` at the next few records from a knot on.
   void follow(int object, Index knot, ReadAhead& ahead) const {
     const Records::Run& run = records_.run(object);
-    ahead.follow(records_.at(run, knot), 8 * run.entries * sizeof(std::int16_t));
+    detail::follow(ahead, records_.at(run, knot), 12 * run.entries * sizeof(std::int16_t));
   }
 
 private:

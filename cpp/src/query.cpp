@@ -35,7 +35,7 @@ Result verdict(const Tables& tables, Calibration Object::* fit, Scratch& scratch
 
 Result fit_whole(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
   find_matches(tables, sight, Search::shortlist, object, scratch);
-  scratch.ahead.burst();
+  advance(scratch.ahead);
   return verdict(tables, &Object::plain, scratch);
 }
 

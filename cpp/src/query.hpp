@@ -26,7 +26,7 @@ struct Scratch {
   std::vector<Start> starts;
   Blocks::Scratch blocks;
   Matches matches;
-  ReadAhead ahead; // idle, except in a batch
+  ReadAhead ahead{}; // idle, except in a batch
 };
 
 enum class Search : std::uint8_t { shortlist, exhaustive, blocks };

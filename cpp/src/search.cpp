@@ -47,7 +47,7 @@ void descend_from(Starts starts, const Manifolds& manifolds, Manifolds::Probe pr
   float rival_limit = kNever;
   probe.budget = kKnotBudget;
   for (const Start& start : starts) {
-    probe.ahead.burst();
+    advance(probe.ahead);
     if (probe.budget <= 0) {
       break;
     }

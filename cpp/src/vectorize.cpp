@@ -123,8 +123,8 @@ bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const Forwards lying(pixels, view.region_);
   Upcoming upcoming{};
   if (view.usual_ && is_usual(lying.pixels)) {
-    upcoming = kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(),
-                                      cells_.data());
+    kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(), cells_.data(),
+                           upcoming);
   } else {
     kernels_->halve(resampler_.resample_as_it_lies(lying.pixels, lying.region), lines_.data(),
                     cells_.data());

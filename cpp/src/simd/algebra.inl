@@ -16,7 +16,7 @@ void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
 // it. The records share each broadcast of y.
 template <bool Packed, int Knots>
 void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& at, int row,
-                  const std::int16_t* y, F (&z)[Knots]) {
+                  const std::int16_t* y, F (&z)[Knots], ReadAhead& ahead) {
   I totals[Knots];
   for (I& total : totals) {
     total = zero();
@@ -25,7 +25,9 @@ void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& a
   const std::int16_t* const whole =
       Packed && (kLanes >= kWholeColumns || row > 0) ? y + kWholeColumns : end;
   constexpr std::ptrdiff_t kStep = kLanes < kWholeColumns ? kLanes : kWholeColumns;
+  constexpr int kStepLines = (kStep * kLanes + 31) / 32; // about two packed records' worth
   for (; y < whole; y += kStep) {
+    advance<(Packed ? 0 : kStepLines)>(ahead);
     for (std::ptrdiff_t column = 0; column < kStep; column += 2, at += kPairs) {
       const I both = splat_pair(y + column);
       for (int knot = 0; knot < Knots; ++knot) {
@@ -34,6 +36,7 @@ void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& a
     }
   }
   for (; Packed && y < end; y += kStep) {
+    advance<kStepLines>(ahead);
     for (std::ptrdiff_t column = 0; column < kStep; column += 4, at += kPairs) {
       const I first = splat_pair(y + column);
       const I second = splat_pair(y + column + 2);
@@ -52,11 +55,12 @@ void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& a
 
 template <bool Packed>
 float whiten(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z) {
+  ReadAhead idle{};
   F squares = splat(0);
   std::ptrdiff_t at = 0;
   for (int row = 0; row < size; row += kLanes) {
     F panel[1];
-    whiten_panel<Packed>({record}, at, row, y, panel);
+    whiten_panel<Packed>({record}, at, row, y, panel, idle);
     store(z + row, panel[0]);
     squares = fma(panel[0], panel[0], squares);
     if ((row + kLanes) % kMaxLanes == 0 && sum(squares) > limit) {
@@ -67,17 +71,19 @@ float whiten(const std::int16_t* record, int size, const std::int16_t* y, float 
 }
 
 template <bool Packed>
-void whiten_four(const std::int16_t* const* given, int size, const std::int16_t* y,
-                 float* const* z) {
+void whiten_four(const std::int16_t* const* given, int size, const std::int16_t* y, float* const* z,
+                 ReadAhead& shared) {
+  ReadAhead ahead = {shared.next, shared.end}; // in registers
   const std::int16_t* const records[4] = {given[0], given[1], given[2], given[3]};
   std::ptrdiff_t at = 0;
   for (int row = 0; row < size; row += kLanes) {
     F panel[4];
-    whiten_panel<Packed>(records, at, row, y, panel);
+    whiten_panel<Packed>(records, at, row, y, panel, ahead);
     for (int knot = 0; knot < 4; ++knot) {
       store(z[knot] + row, panel[knot]);
     }
   }
+  shared.next = ahead.next;
 }
 
 template <bool Packed> constexpr Whitening kWhitening = {whiten<Packed>, whiten_four<Packed>};

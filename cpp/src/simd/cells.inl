@@ -76,8 +76,8 @@ void halve(const Grid& grid, float* scratch, float* cells) {
 }
 
 // Every cell is four pixels each way, so the sums are exact in integers.
-Upcoming shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
-                      float* cells) {
+void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch, float* cells,
+                  Upcoming& rest) {
   constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
   constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
   float* const lines = scratch + kMaxLanes / 2;
@@ -117,7 +117,7 @@ Upcoming shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* sc
     }
   }
   halve_lines(lines, kLine, UsualSide{}, 1.0F / 1024, cells, upcoming);
-  return upcoming;
+  rest = upcoming;
 }
 
 // Adds up term(i) for each vector of `count` floats. Separate sums hide the latency of adding.
@@ -141,7 +141,7 @@ template <class Term> float total_of(int count, Upcoming& upcoming, Term term) {
 
 Contrast normalize(float* cells, const float* keep, const float* grey, float grey_share, int count,
                    const Upcoming& given, std::int16_t* fixed) {
-  Upcoming upcoming = given;
+  Upcoming upcoming = {given.data, given.offset, given.stride};
   const float mean = grey_share * total_of(count, upcoming, [&](int i, F total) {
                        return fma(load(cells + i), load(grey + i), total);
                      });

@@ -8,6 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "read_ahead.hpp"
+
 namespace eigenpose::detail {
 
 constexpr int kMaxLanes = 16;      // floats in the widest vector; buffers are padded to this
@@ -75,8 +77,8 @@ struct Sextic {
 struct Whitening {
   // Returns |z|^2, or a partial sum as soon as one passes `limit`.
   float (*one)(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z);
-  void (*four)(const std::int16_t* const* records, int size, const std::int16_t* y,
-               float* const* z);
+  void (*four)(const std::int16_t* const* records, int size, const std::int16_t* y, float* const* z,
+               ReadAhead& ahead);
 };
 
 // Integer matrices are stored in panels of `lanes` rows. A panel holds, for each pair of columns
@@ -94,8 +96,8 @@ struct Kernels {
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 
   // Both of those at once, for packed rows of 8-bit grey with 4 * kUsualSide pixels each way.
-  Upcoming (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
-                           float* cells);
+  void (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
+                       float* cells, Upcoming& upcoming);
 
   // fixed <- keep * (cells - mean * grey) at unit length; `cells` is overwritten. `grey` marks the
   // cells that the mean is taken over, and `grey_share` is one over their number. `count` is a
