@@ -129,7 +129,9 @@ void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& wor
   auto& [scratch, batch] = memory_of(workspace);
   for (std::size_t i = 0; i < count; ++i) {
     try {
-      batch.add(pixels_of(frames[i]), &results[i], scratch);
+      detail::Pixels pixels = pixels_of(frames[i]);
+      pixels.next = i + 1 < count ? static_cast<const std::uint8_t*>(frames[i + 1].data) : nullptr;
+      batch.add(pixels, &results[i], scratch);
     } catch (const Error& error) {
       batch.finish(scratch);
       throw detail::numbered(error, i);

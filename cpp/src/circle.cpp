@@ -13,16 +13,18 @@ namespace {
 constexpr double kTurn = 6.283185307179586;
 constexpr double kShortOfEnd = 1e-5; // knots; a float position stays within the last interval
 
-// The learned point of an object's curves that is nearest to an angle.
-Start place_of(const Catalogue& catalogue, const Object& object, double angle) {
+// The learned point of an object's curves that is nearest to an angle, as a share of the period.
+Start place_of(const Catalogue& catalogue, const Object& object, double share) {
   Start best = {object.first_curve, 0, kNever, true};
   for (int index = object.first_curve; index < object.first_curve + object.curves; ++index) {
     const Curve& curve = catalogue.curves[index];
     const double from = curve.first_interval();
     const double to = curve.last_interval() + 1;
     const double middle = (from + to) / 2;
-    const double turns = (angle - curve.start - middle * curve.step) / object.period;
-    const double position = middle + (turns - std::floor(turns + 0.5)) * object.period / curve.step;
+    // The divisions need not wait for the angle.
+    const double turns = share - (curve.start + middle * curve.step) / object.period;
+    const double position =
+        middle + (turns - std::floor(turns + 0.5)) * (object.period / curve.step);
     const double inside = std::clamp(position, from, to);
     const auto overshoot = static_cast<float>(std::abs(position - inside) * curve.step);
     if (overshoot < best.overshoot) {
@@ -44,7 +46,7 @@ int propose_by_circles(const Catalogue& catalogue, const float* circles, int par
     const float* const sine = cosine + parts;
     const double phase =
         std::atan2(std::accumulate(sine, sine + parts, 0.0F), std::accumulate(cosine, sine, 0.0F));
-    starts[index - first] = place_of(catalogue, entry, phase / kTurn * entry.period);
+    starts[index - first] = place_of(catalogue, entry, phase * (1 / kTurn));
   }
   starts[0].screened = false;
   return end - first;

@@ -43,7 +43,9 @@ std::optional<Failure> work(Job& job, Memory& memory) {
     }
     try {
       for (const std::size_t end = std::min(frame + chunk, job.count); frame < end; ++frame) {
-        memory.batch.add(job.frames[frame], &job.results[frame], memory.scratch);
+        Pixels pixels = job.frames[frame];
+        pixels.next = frame + 1 < end ? job.frames[frame + 1].data : nullptr;
+        memory.batch.add(pixels, &job.results[frame], memory.scratch);
       }
     } catch (const Error& error) {
       job.next = job.count;

@@ -123,6 +123,7 @@ bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const Forwards lying(pixels, view.region_);
   Upcoming upcoming{};
   if (view.usual_ && is_usual(lying.pixels)) {
+    upcoming = {pixels.next, 0, lying.pixels.row_stride};
     kernels_->shrink_usual(lying.pixels.data, lying.pixels.row_stride, lines_.data(), cells_.data(),
                            upcoming);
   } else {

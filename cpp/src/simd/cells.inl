@@ -2,7 +2,7 @@
 
 // Asks for the next row, if there is any.
 void fetch(Upcoming& rows) {
-  if (rows.stride != 0) {
+  if (rows.data != nullptr) {
     prefetch(rows.data, rows.offset);
     prefetch(rows.data, rows.offset + kCacheLine);
     rows.offset += rows.stride;
@@ -81,15 +81,11 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
   constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
   constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
   float* const lines = scratch + kMaxLanes / 2;
-  // Memory delivers a frame in about the time that all of this and normalize take. So rows are
-  // asked for at an even pace through both, from half a frame ahead.
+  constexpr int kOwnSteps = 13; // of five rows each, which prefetch this frame's second half
   Upcoming upcoming = {data, 2 * kUsualSide * stride, stride};
   // The halves of the next four rows' cells.
   const auto read_band = [&](I(&sums)[kVectors]) {
     for (int row = 0; row < 4; ++row, data += stride) {
-      if (row % 2 == 0) {
-        fetch(upcoming);
-      }
       for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
         const I pairs = madd_bytes(data + 4 * kLanes * x, Quads<1>::kWeights.bytes);
         sums[x] = row == 0 ? pairs : add16(sums[x], pairs);
@@ -103,10 +99,17 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
     sum = add16(add16(sum, sum), add16(sum, sum));
   }
   for (std::ptrdiff_t row = 0; row < kPlaneSide; ++row) {
+    if (row == kOwnSteps) {
+      upcoming = {rest.data, rest.offset, rest.stride};
+    }
     I second[kVectors];
     I next[kVectors];
+    fetch(upcoming);
+    fetch(upcoming);
     read_band(second);
     data -= row + 1 < kPlaneSide ? 0 : 4 * stride;
+    fetch(upcoming);
+    fetch(upcoming);
     read_band(next);
     fetch(upcoming);
     for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
@@ -117,7 +120,7 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
     }
   }
   halve_lines(lines, kLine, UsualSide{}, 1.0F / 1024, cells, upcoming);
-  rest = upcoming;
+  rest.offset = upcoming.offset;
 }
 
 // Adds up term(i) for each vector of `count` floats. Separate sums hide the latency of adding.

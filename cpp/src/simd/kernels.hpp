@@ -35,7 +35,8 @@ struct Pixels {
   std::ptrdiff_t row_stride, column_stride, channel_stride;
   Sample sample;
   bool blue_first;
-  int samples; // that each pixel has in memory, with any that are ignored
+  int samples;                        // that each pixel has in memory, with any that are ignored
+  const std::uint8_t* next = nullptr; // in a batch, the following frame's data, to prefetch
 };
 
 // A part of an image, in pixels. Edges may cut through pixels.
@@ -57,8 +58,7 @@ struct ResampleScratch {
   std::uint8_t* rows; // kGatheredRows * kStripSamples * sizeof(double)
 };
 
-// The rows that follow a usual frame in memory, which in a stack are the next frame's. They are
-// only prefetched, so they need not exist. There are none if `stride` is zero.
+// Rows of a usual frame to prefetch, from `offset` on. There are none if `data` is null.
 struct Upcoming {
   const std::uint8_t* data;
   std::ptrdiff_t offset, stride;
@@ -96,6 +96,8 @@ struct Kernels {
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 
   // Both of those at once, for packed rows of 8-bit grey with 4 * kUsualSide pixels each way.
+  // Memory delivers a frame in about the time that this and normalize take. So they prefetch at an
+  // even pace: the second half of this frame, and the first half of the upcoming one.
   void (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
                        float* cells, Upcoming& upcoming);
 
