@@ -7,7 +7,7 @@ import numpy as np
 
 import eigenpose
 from eigenpose import synthetic
-from eigenpose.training import basis, manifold, morph
+from eigenpose.training import basis, learner, manifold, morph
 from eigenpose.training.arrays import wrapped
 from eigenpose.training.curves import trace
 from eigenpose.training.options import METHODS
@@ -64,6 +64,8 @@ def _undone(trial: Trial, default: eigenpose.Model) -> Iterator[Row]:
         yield trial.row("plain eigenimages", forced(photos))
     with patch.object(basis, "_MIRRORED_LOSS", 0.0):
         yield trial.row("eigenimages that are not mirrored", forced(photos))
+    with patch.object(learner, "_PACKED_OBJECTS", np.inf):
+        yield trial.row("factors that are not packed", forced(photos))
     with patch.object(manifold, "_MISS", 0.0):
         yield trial.row("no spline error in the covariance", forced(photos))
     (curve,) = trace(np.unique(photos.angles), 360)

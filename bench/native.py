@@ -14,7 +14,7 @@ from .tables import print_table
 from .workloads import mixed, noise, twenty_objects
 
 _BUILD = data.CACHE / "native"
-_FRAME_KB, _BASIS_KB, _KNOTS_KB = 16, 8, 20  # bytes that the stages read; four knots at least
+_FRAME_KB, _BASIS_KB, _KNOTS_KB = 16, 8, 13  # bytes that the stages read; four knots at least
 _SHORTLIST_KB = 9 + 6  # the objects' Gaussians, and one object's arcs
 
 

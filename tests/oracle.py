@@ -50,6 +50,13 @@ class Fit(NamedTuple):
     distance: float
 
 
+def is_packed(entries):
+    """Whether (knot, row, column) entries of ROOT have the form that the core stores in less."""
+    padding = (0, 0), (0, 0), (0, -entries.shape[-1] % 4)
+    fours = np.pad(entries, padding)[..., 8:].astype(np.int16).reshape(-1, 4)
+    return np.array_equal(fours[:, :2] << 8, fours[:, 2:])
+
+
 class Manifold:
     """One object's Gaussians."""
 
@@ -63,6 +70,7 @@ class Manifold:
         self.factors = np.zeros((len(self.means), size, size))
         rows, columns = np.tril_indices(size)
         self.factors[:, rows, columns] = sections["ROOT"].reshape(len(self.means), -1)
+        self.packed = is_packed(self.factors)
         self.factors *= sections["GAIN"].reshape(-1, size, 1)
         self.log_determinants = -2 * np.log(np.einsum("kii->ki", self.factors)).sum(1)
 
@@ -119,6 +127,10 @@ class Oracle:
         row = np.arange(len(images))[:, None, None, None]
         flips = (-1) ** row * images[..., ::-1], (-1) ** (row // 2) * images[..., ::-1, :]
         return all(np.allclose(images, flipped, 0, 1e-6) for flipped in flips)
+
+    @property
+    def packed(self):
+        return [manifold.packed for manifold in self.manifolds]
 
     def vectorize(self, image):
         planes = resample(image, 2 * self.resolution, self.region, blue_first=self.colour == 2)

@@ -41,6 +41,12 @@ def test_threads_change_nothing(model, frames, threads):
     assert rows(model.predict_batch(stack, threads=threads)) == answers(model, stack)
 
 
+@pytest.mark.parametrize("count", [127, 128, 129, 150, 277])
+def test_threads_answer_every_frame_of_a_large_model(crowd, frames, count):
+    stack = np.resize(frames, (count, SIZE, SIZE))
+    assert rows(crowd.predict_batch(stack, threads=4)) == answers(crowd, stack)
+
+
 def bowls():
     """Alike, and alike from all sides, so that every frame has dozens of places to search."""
     rng, steps = np.random.default_rng(0), np.linspace(-1, 1, SIZE)

@@ -153,6 +153,12 @@ def variants(model):
         made[name] = train_with_doubts(images, angles, labels, false_reject=0, **options)[0], frames
     mirrored = {name for name in made if oracle.Oracle(made[name][0]).mirrored}
     assert mirrored == {"circle", "mirrored", "mirrored colour"}
+    grown = eigenpose.train(*photos(range(1, 8), TURN), false_reject=0).add(
+        *photos([0], TURN)[:2], "solid0"
+    )
+    made["grown"] = grown, made["default"][1]
+    assert oracle.Oracle(grown).packed == [False] * 7 + [True]
+    assert all(all(oracle.Oracle(made[name][0]).packed) for name in mirrored - {"circle"})
     assert made["region"][0].summary().region[2] < 0.6
     assert len(made["arcs"][0].summary().objects[0].arcs) == 2
     return made
@@ -171,7 +177,7 @@ def as_some_camera_gives(frame, rng):
     return (image * {"uint16": 257.0, "float32": 1 / 255}.get(dtype, 1)).astype(dtype)
 
 
-@pytest.mark.parametrize("name", ["default", *MODELS])
+@pytest.mark.parametrize("name", ["default", "grown", *MODELS])
 def test_points_and_answers_are_the_oracles(core, variants, name):
     (model, frames), rng = variants[name], np.random.default_rng(0)
     images = [as_some_camera_gives(frame, rng) for frame in frames]

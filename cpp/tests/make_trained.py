@@ -67,6 +67,10 @@ def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)
     # Only mirrored eigenimages begin with one that is the same from both ends.
     first = model._shared["BASE"][: 16 * 16]
     assert np.allclose(first, first[::-1], 0, 1e-6) == (folder.name in ("mirrored", "circle"))
+    size = model.summary().components
+    # The last entry of a packed row of 12 has no low byte.
+    packed = not np.any(model._objects[0]["ROOT"].reshape(-1, size * (size + 1) // 2)[:, 77] % 256)
+    assert packed == (folder.name == "mirrored")
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
 
