@@ -24,7 +24,7 @@ private:
   struct Waiting {
     Result* result;
     Starts starts;
-    int object, knot; // that begins the interval of the first start
+    int object, knot; // of the first start; the knot begins its interval
   };
 
   [[nodiscard]] std::int16_t* cells(Index frame);

@@ -18,9 +18,9 @@ Eigen::MatrixXd inverse_of_lower(const Eigen::MatrixXd& lower) {
 } // namespace
 
 StoredGaussians::StoredGaussians(const Group& group, Tags tags, Index count, Index size)
-    : size_(size), means_(group.floats(tags.means, count * size, kMaxMean)),
-      gains_(group.floats(tags.gains, count * size, kMaxGain)),
-      roots_(group.get(tags.roots, Element::i16, count * size * (size + 1) / 2).data) {
+    : size_(size), roots_(group.get(tags.roots, Element::i16, count * size * (size + 1) / 2).data),
+      means_(group.floats(tags.means, count * size, kMaxMean)),
+      gains_(group.floats(tags.gains, count * size, kMaxGain)) {
   std::vector<std::int16_t> entries(size);
   for (Index which = 0; which < count; ++which) {
     for (Index row = 0; row < size; ++row) {

@@ -45,8 +45,8 @@ public:
 
 private:
   Index size_;
-  std::vector<float> means_, gains_;
   const std::uint8_t* roots_;
+  std::vector<float> means_, gains_;
 };
 
 // The mean and covariance of an equal mixture of some of `parts`.

@@ -123,6 +123,12 @@ float Manifolds::score(int object, Index knot, Probe& probe, float limit) const 
                                  probe.residuals);
 }
 
+void Manifolds::follow(int object, Index knot, ReadAhead& ahead) const {
+  constexpr Index kLead = 12; // records
+  const Records::Run& run = records_.run(object);
+  detail::follow(ahead, records_.at(run, knot), kLead * run.entries * sizeof(std::int16_t));
+}
+
 // Four neighbours land in four different slots, so a step along the curve costs one knot.
 float* Manifolds::residuals(int position, const Probe& probe) const {
   return probe.residuals + Index{static_cast<unsigned>(position) % 4} * size_;

@@ -40,10 +40,7 @@ public:
   Match evaluate(int curve, double position, Probe& probe) const;
 
   // Points `ahead` at the next few records from a knot on.
-  void follow(int object, Index knot, ReadAhead& ahead) const {
-    const Records::Run& run = records_.run(object);
-    detail::follow(ahead, records_.at(run, knot), 12 * run.entries * sizeof(std::int16_t));
-  }
+  void follow(int object, Index knot, ReadAhead& ahead) const;
 
 private:
   struct Knot {
