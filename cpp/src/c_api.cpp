@@ -5,6 +5,7 @@
 #include <limits>
 #include <new>
 
+#include "batch.hpp"
 #include "eigenpose/eigenpose.h"
 #include "eigenpose/eigenpose.hpp"
 
@@ -252,7 +253,7 @@ eigenpose_code eigenpose_predict_batch(const eigenpose_model* model, const eigen
       try {
         out.set(i, known.predict(in[i], scratch));
       } catch (const Error& thrown) {
-        throw Error(thrown.code(), "frame " + std::to_string(i) + ": " + thrown.what());
+        throw eigenpose::detail::numbered(thrown, i);
       }
     }
   });

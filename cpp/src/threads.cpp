@@ -31,10 +31,11 @@ struct Job {
   // Long chunks share the most knots. So each thread first takes most of its share, and the rest
   // goes in ever shorter ones, which lets a thread that started late finish with the others.
   [[nodiscard]] std::size_t chunk(bool first) const {
-    const std::size_t share = threads == 1 ? left()
-                              : first
-                                  ? count * 4 / (5 * threads)
-                                  : std::max(left() / (2 * threads), kShortestChunk / frame_work);
+    std::size_t share = left();
+    if (threads > 1) {
+      share = first ? count * 4 / (5 * threads)
+                    : std::max(share / (2 * threads), kShortestChunk / frame_work);
+    }
     return std::clamp<std::size_t>(share, 1, Batch::kMostWaiting);
   }
 };
