@@ -8,7 +8,7 @@ from matplotlib.figure import FigureBase
 import eigenpose
 from eigenpose.report.plots import AMBER, BLUE, GREY
 from eigenpose.training.arrays import Array, wrapped
-from eigenpose.training.circle import CircleFit, CircleMap
+from eigenpose.training.fit.circle import CircleFit, CircleMap
 
 from . import data
 from .papers import coil20_or_skip, drawing, forced

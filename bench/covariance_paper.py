@@ -10,14 +10,14 @@ from matplotlib.axes import Axes
 
 from eigenpose import synthetic
 from eigenpose.report.plots import AMBER, BLUE, GREY, RED
+from eigenpose.training.analyse.curves import trace
+from eigenpose.training.analyse.smoother import Smoother
 from eigenpose.training.arrays import Array, covariances
-from eigenpose.training.copies import Copier
-from eigenpose.training.curves import trace
-from eigenpose.training.degradations import PAPER, Degradation
-from eigenpose.training.manifold import NOISE, Knots, constrain, view_gaussians
-from eigenpose.training.photos import group, shrink
-from eigenpose.training.smoother import Smoother
-from eigenpose.training.view import WHOLE, View, source_side
+from eigenpose.training.augment.copies import Copier
+from eigenpose.training.augment.degradations import PAPER, Degradation
+from eigenpose.training.fit.manifold import NOISE, Knots, constrain, view_gaussians
+from eigenpose.training.prepare.photos import group, shrink
+from eigenpose.training.prepare.view import WHOLE, View, source_side
 
 from . import data
 from .papers import coil20_or_skip, drawing, forced

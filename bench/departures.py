@@ -7,9 +7,11 @@ import numpy as np
 
 import eigenpose
 from eigenpose import synthetic
-from eigenpose.training import basis, learner, manifold, morph
+from eigenpose.training import learner
+from eigenpose.training.analyse import morph
+from eigenpose.training.analyse.curves import trace
 from eigenpose.training.arrays import wrapped
-from eigenpose.training.curves import trace
+from eigenpose.training.fit import basis, manifold
 from eigenpose.training.options import METHODS
 
 from . import data

@@ -20,11 +20,12 @@ if(EIGENPOSE_PYTHON)
   set(BUILD_SHARED_LIBS OFF)
 endif()
 
-add_library(eigenpose
-  src/api.cpp src/batch.cpp src/blocks.cpp src/buffer.cpp src/c_api.cpp src/catalogue.cpp
-  src/circle.cpp src/file.cpp src/gaussians.cpp src/judge.cpp src/lanes.cpp src/manifolds.cpp
-  src/projection.cpp src/query.cpp src/records.cpp src/search.cpp src/shortlist.cpp src/tables.cpp
-  src/vectorize.cpp src/simd/dispatch.cpp src/simd/scalar.cpp)
+set(rooms api find fit image memory model query search)
+list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.cpp")
+file(GLOB sources CONFIGURE_DEPENDS ${rooms})
+list(FILTER sources EXCLUDE REGEX "threads.cpp$") # the extension's alone
+add_library(eigenpose ${sources} src/simd/dispatch.cpp src/simd/scalar.cpp)
+target_include_directories(eigenpose PRIVATE src)
 add_library(eigenpose::eigenpose ALIAS eigenpose)
 eigenpose_configure(eigenpose)
 target_include_directories(eigenpose PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
@@ -81,7 +82,7 @@ if(EIGENPOSE_PYTHON)
   find_package(pybind11 CONFIG REQUIRED)
   pybind11_add_module(_core NO_EXTRAS
     bindings/arrays.cpp bindings/engine.cpp bindings/module.cpp bindings/result.cpp
-    bindings/training.cpp src/threads.cpp)
+    bindings/training.cpp src/api/threads.cpp)
   eigenpose_configure(_core)
   target_include_directories(_core PRIVATE src)
   target_link_libraries(_core PRIVATE eigenpose Eigen3::Eigen Threads::Threads)

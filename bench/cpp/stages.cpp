@@ -2,7 +2,7 @@
 // has.
 #include <cstring>
 
-#include "query.hpp"
+#include "query/query.hpp"
 #include "timing.hpp"
 
 using namespace eigenpose::detail;

@@ -1,6 +1,6 @@
 #include "arrays.hpp"
 
-#include "vectorize.hpp"
+#include "image/vectorize.hpp"
 
 namespace py = pybind11;
 

@@ -6,7 +6,7 @@
 #include <memory>
 #include <string_view>
 
-#include "threads.hpp"
+#include "api/threads.hpp"
 
 namespace eigenpose::bindings {
 

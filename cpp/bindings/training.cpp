@@ -7,7 +7,7 @@
 
 #include "arrays.hpp"
 #include "engine.hpp"
-#include "judge.hpp"
+#include "query/judge.hpp"
 
 namespace py = pybind11;
 

@@ -3,8 +3,8 @@
 #include <cstring>
 #include <optional>
 
-#include "file.hpp"
 #include "fixtures.hpp"
+#include "model/file.hpp"
 
 using namespace eigenpose;
 

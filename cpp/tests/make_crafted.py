@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenpose.modelfile import Sections, encode, floats, text_section
+from eigenpose.schema.container import Sections, encode, floats, text_section
 
 KNOTS = 12
 

@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ._core import Result, simd
-from .images import read_image
+from .data.images import read_image
 from .model import Batch, Model, load
 
 if TYPE_CHECKING:
-    from .dataset import Dataset, read_dataset
+    from .data.dataset import Dataset, read_dataset
     from .evaluation import Evaluation, evaluate
     from .training import train
-    from .training.degradations import Augment, Degradation
-    from .training.findings import TrainingWarning
+    from .training.augment.degradations import Augment, Degradation
+    from .training.calibrate.findings import TrainingWarning
 
 # These load on first use, so that a program which only predicts imports NumPy alone.
 _LAZY = {
-    "Augment": ".training.degradations",
-    "Dataset": ".dataset",
-    "Degradation": ".training.degradations",
+    "Augment": ".training.augment.degradations",
+    "Dataset": ".data.dataset",
+    "Degradation": ".training.augment.degradations",
     "Evaluation": ".evaluation",
-    "TrainingWarning": ".training.findings",
+    "TrainingWarning": ".training.calibrate.findings",
     "evaluate": ".evaluation",
-    "read_dataset": ".dataset",
+    "read_dataset": ".data.dataset",
     "train": ".training",
 }
 

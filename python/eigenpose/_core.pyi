@@ -4,7 +4,7 @@ from typing import Any, Literal, final
 import numpy as np
 from numpy.typing import NDArray
 
-from .images import ImageLike
+from .data.images import ImageLike
 
 ASPECT_TOLERANCE: float
 FORMAT_VERSION: int

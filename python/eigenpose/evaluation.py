@@ -10,11 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .dataset import DEFAULT_LABEL
-from .frames import name_of, naming
-from .images import ImageLike
-from .labelled import labelled
-from .model import Label, Model
+from .data.dataset import DEFAULT_LABEL
+from .data.frames import name_of, naming
+from .data.images import ImageLike
+from .data.labelled import labelled
+from .model import Model
+from .schema.records import Label
 from .text import table
 
 # A larger error is another pose, not an imprecise one. Short periods get a quarter of the period.

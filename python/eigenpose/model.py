@@ -8,23 +8,23 @@ from collections.abc import Iterable
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _core
 from ._core import Result
-from .frames import naming, readable
-from .images import ImageLike
-from .modelfile import Sections, encode, write_atomically
+from .data.frames import naming, readable
+from .data.images import ImageLike
+from .data.saving import write_atomically
+from .schema.container import Sections, encode
+from .schema.records import Label
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from .summary import Summary
-
-Label: TypeAlias = str | int
 
 _STATUSES = np.array(["ok", "ambiguous", "unknown"])
 _DECODED_AT_ONCE = 16

@@ -6,11 +6,12 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from .modelfile import Sections, json_of
+from .schema.container import Sections, json_of
 from .text import printable, table
 
 if TYPE_CHECKING:
-    from .model import Label, Model
+    from .model import Model
+    from .schema.records import Label
 
 _POOR_DEGREES = 10.0  # held-out error in a full turn
 

@@ -8,7 +8,7 @@ import sys
 from argparse import Namespace
 
 from .._core import Result
-from ..frames import naming
+from ..data.frames import naming
 from ..model import load
 from ..text import printable
 from .inputs import typed_label

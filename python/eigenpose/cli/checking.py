@@ -5,7 +5,7 @@ from __future__ import annotations
 from argparse import Namespace
 
 from .. import evaluation
-from ..dataset import DEFAULT_LABEL
+from ..data.dataset import DEFAULT_LABEL
 from ..model import load
 from .inputs import read_photos, typed_label
 from .outputs import check_report_path, save_report

@@ -7,8 +7,8 @@ from argparse import Namespace
 from collections.abc import Collection
 from itertools import compress
 
-from ..dataset import Dataset, read_dataset
-from ..model import Label
+from ..data.dataset import Dataset, read_dataset
+from ..schema.records import Label
 
 
 def typed_label(text: str, labels: Collection[Label]) -> Label:

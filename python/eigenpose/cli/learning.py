@@ -7,10 +7,11 @@ import warnings
 from argparse import Namespace
 
 from .. import training
-from ..dataset import DEFAULT_LABEL
+from ..data.dataset import DEFAULT_LABEL
 from ..evaluation import evaluate
-from ..model import Label, load
-from ..training.findings import TrainingWarning
+from ..model import load
+from ..schema.records import Label
+from ..training.calibrate.findings import TrainingWarning
 from .inputs import photos_of, read_photos, typed_label
 from .outputs import check_model_path, check_report_path, save_model, save_report
 from .terminal import tracked, watched

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from ..data.images import ImageLike
 from ..evaluation import Evaluation
-from ..images import ImageLike
 from ..model import Model
-from ..modelfile import MAGIC
+from ..schema.container import MAGIC
 from .terminal import say, watched
 
 

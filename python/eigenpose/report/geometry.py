@@ -9,10 +9,11 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ..frames import readable
-from ..images import ImageLike
-from ..model import Label, Model
-from ..modelfile import encode
+from ..data.frames import readable
+from ..data.images import ImageLike
+from ..model import Model
+from ..schema.container import encode
+from ..schema.records import Label
 
 Array: TypeAlias = NDArray[Any]
 

@@ -9,9 +9,9 @@ from pathlib import PurePath
 import numpy as np
 from PIL import Image
 
+from ..data.frames import readable
+from ..data.images import ImageLike
 from ..evaluation import Frames
-from ..frames import readable
-from ..images import ImageLike
 from . import markup, plots
 from .markup import text
 

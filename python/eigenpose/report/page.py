@@ -10,10 +10,11 @@ import matplotlib.style
 import numpy as np
 from tqdm import tqdm
 
+from ..data.images import ImageLike
+from ..data.saving import write_atomically
 from ..evaluation import COLUMNS, WRONG_DEGREES, Evaluation, Frames
-from ..images import ImageLike
-from ..model import Label, Model
-from ..modelfile import write_atomically
+from ..model import Model
+from ..schema.records import Label
 from ..summary import Summary
 from . import geometry, markup, mistakes, plots
 from .markup import text

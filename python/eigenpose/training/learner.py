@@ -8,16 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from ..modelfile import Sections, json_section
-from . import blocks, manifold
-from .align import aligned
+from ..schema.container import Sections, json_section
+from .analyse.align import aligned
+from .analyse.curves import MIN_ANGLES, count_distinct, lowest_angle, trace
+from .analyse.geometry import NUDGES, find_period, turns_in_plane
+from .analyse.mislabels import find_mislabels
+from .analyse.track import Describe, Track
 from .arrays import Array, covariances, thinned
-from .basis import captured_share
-from .calibration import CIRCLE_SLIP, Calibrator, Probes
-from .circle import CircleMap, learn_circle
-from .copies import Copier
-from .curves import MIN_ANGLES, count_distinct, lowest_angle, trace
-from .degradations import (
+from .augment.copies import Copier
+from .augment.degradations import (
     Augment,
     Degradation,
     Variation,
@@ -25,14 +24,15 @@ from .degradations import (
     learning_draws,
     without_roll,
 )
-from .findings import hue_of
-from .geometry import NUDGES, find_period, turns_in_plane
-from .manifold import Knots, fit_knots
-from .mislabels import find_mislabels
-from .photos import Series
+from .calibrate.calibration import CIRCLE_SLIP, Calibrator, Probes
+from .calibrate.findings import hue_of
+from .fit import blocks, manifold
+from .fit.basis import captured_share
+from .fit.circle import CircleMap, learn_circle
+from .fit.manifold import Knots, fit_knots
+from .prepare.photos import Series
 from .sections import object_sections
 from .setting import Setting
-from .track import Describe, Track
 
 _COPIES = 256  # of each photo
 _MOST_COPIES = 1 << 17  # of all an object's photos together

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, replace
 from numbers import Real
 from typing import Any, TypeAlias
 
-from ..limits import MAX_COMPONENTS, MAX_RESOLUTION, MIN_RESOLUTION
-from . import blocks
-from .degradations import PAPER, Augment, Degradation, Variation
+from ..schema.limits import MAX_COMPONENTS, MAX_RESOLUTION, MIN_RESOLUTION
+from .augment.degradations import PAPER, Augment, Degradation, Variation
+from .fit import blocks
 
 METHODS = ("pi", "ci", "cc", "pe", "circle")
 PRESETS: dict[str, Variation] = {"paper": PAPER, "none": ()}

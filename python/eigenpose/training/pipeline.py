@@ -10,18 +10,19 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..images import ImageLike
-from ..labelled import checked_label
-from ..model import Label, Model
-from ..modelfile import json_of
-from .basis import BasisLearner, captured_share
-from .copies import Copier
-from .degradations import Degradation, learning_draws, widened
-from .findings import warn_of_findings, with_look_alikes
-from .framing import frame_new_object, frame_objects
+from ..data.images import ImageLike
+from ..data.labelled import checked_label
+from ..model import Model
+from ..schema.container import json_of
+from ..schema.records import Label
+from .augment.copies import Copier
+from .augment.degradations import Degradation, learning_draws, widened
+from .calibrate.findings import warn_of_findings, with_look_alikes
+from .fit.basis import BasisLearner, captured_share
 from .learner import Learner, check_coverage
 from .options import FALSE_REJECT, AugmentLike, checked_options, checked_period
-from .photos import check_object_count, group
+from .prepare.framing import frame_new_object, frame_objects
+from .prepare.photos import check_object_count, group
 from .setting import Setting
 
 Periods: TypeAlias = float | Mapping[Label, float] | None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..model import Label
-from ..modelfile import Sections, floats, text_section
-from .curves import Curve
+from ..schema.container import Sections, floats, text_section
+from ..schema.records import Label
+from .analyse.curves import Curve
 
 
 def object_sections(label: Label, period: float, lowest: float, curves: list[Curve]) -> Sections:

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..modelfile import Sections, floats, json_of, json_section
+from ..schema.container import Sections, floats, json_of, json_section
 from .arrays import Array
-from .blocks import block_rows
+from .fit.blocks import block_rows
 from .options import Options
-from .view import View, source_side
+from .prepare.view import View, source_side
 
 _COLORS = (None, "rgb", "bgr")
 

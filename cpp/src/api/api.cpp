@@ -1,0 +1,157 @@
+// The public C++ API: it checks arguments, and hands them to the query.
+#include <array>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "api/batch.hpp"
+
+namespace eigenpose {
+namespace {
+
+using detail::Sample;
+
+struct Layout {
+  Sample sample;
+  int sample_bytes, samples;
+  bool blue_first;
+};
+
+// In the order of PixelFormat.
+constexpr std::array<Layout, 7> kLayouts = {{{Sample::u8, 1, 1, false},
+                                             {Sample::u16, 2, 1, false},
+                                             {Sample::f32, 4, 1, false},
+                                             {Sample::u8, 1, 3, false},
+                                             {Sample::u8, 1, 3, true},
+                                             {Sample::u8, 1, 4, false},
+                                             {Sample::u8, 1, 4, true}}};
+
+detail::Pixels pixels_of(const Frame& frame) {
+  if (static_cast<std::size_t>(frame.format) >= kLayouts.size()) {
+    throw Error(ErrorCode::bad_frame, "the frame's pixel format is unknown");
+  }
+  if (frame.data == nullptr) {
+    throw Error(ErrorCode::bad_frame, "the frame's data pointer is null");
+  }
+  detail::check_size(frame.width, frame.height);
+  const Layout& layout = kLayouts[static_cast<std::size_t>(frame.format)];
+  const std::ptrdiff_t pixel = std::ptrdiff_t{layout.sample_bytes} * layout.samples;
+  const std::ptrdiff_t row = pixel * frame.width;
+  if (frame.stride != 0 && frame.stride < row && frame.stride > -row) {
+    throw Error(ErrorCode::bad_frame, "the frame's stride is shorter than a row; give it in bytes");
+  }
+  return {static_cast<const std::uint8_t*>(frame.data),
+          frame.width,
+          frame.height,
+          layout.samples == 1 ? 1 : 3,
+          frame.stride != 0 ? frame.stride : row,
+          pixel,
+          layout.sample_bytes,
+          layout.sample,
+          layout.blue_first,
+          layout.samples};
+}
+
+const detail::Object& object_at(const detail::Tables& tables, int index) {
+  const auto& objects = tables.catalogue.objects;
+  if (index < 0 || index >= static_cast<int>(objects.size())) {
+    throw Error(ErrorCode::bad_argument, "there is no object " + std::to_string(index) +
+                                             " among the model's " +
+                                             std::to_string(objects.size()));
+  }
+  return objects[index];
+}
+
+std::vector<std::uint8_t> read_file(const std::string& utf8_path) {
+  const std::filesystem::path path = std::filesystem::u8path(utf8_path);
+  std::error_code failure;
+  const std::uintmax_t size = std::filesystem::file_size(path, failure);
+  if (failure) {
+    throw Error(ErrorCode::io, failure.message());
+  }
+  std::ifstream file(path, std::ios::binary);
+  std::vector<std::uint8_t> bytes;
+  const auto read_up_to = [&](std::uintmax_t end) {
+    const std::size_t done = bytes.size();
+    bytes.resize(end);
+    if (!file.read(reinterpret_cast<char*>(bytes.data() + done),
+                   static_cast<std::streamsize>(end - done))) {
+      throw Error(ErrorCode::io, "the file cannot be read");
+    }
+  };
+  read_up_to(std::min<std::uintmax_t>(size, detail::kHeaderBytes));
+  detail::check_header(bytes.data(), size);
+  read_up_to(size);
+  return bytes;
+}
+
+} // namespace
+
+Model::Model(std::shared_ptr<const detail::Tables> tables) : tables_(std::move(tables)) {}
+
+Model Model::load(const std::string& utf8_path) {
+  try {
+    const std::vector<std::uint8_t> bytes = read_file(utf8_path);
+    return from_memory(bytes.data(), bytes.size());
+  } catch (const Error& error) {
+    throw Error(error.code(), utf8_path + ": " + error.what());
+  }
+}
+
+Model Model::from_memory(const void* bytes, std::size_t size) {
+  if (bytes == nullptr && size > 0) {
+    throw Error(ErrorCode::bad_argument, "the pointer to the model's bytes is null");
+  }
+  return Model(
+      std::make_shared<const detail::Tables>(static_cast<const std::uint8_t*>(bytes), size));
+}
+
+int Model::size() const noexcept { return static_cast<int>(tables_->catalogue.objects.size()); }
+const std::string& Model::label(int index) const { return object_at(*tables_, index).label; }
+double Model::period(int index) const { return object_at(*tables_, index).period; }
+
+detail::Memory& Model::memory_of(Workspace& workspace) const {
+  if (workspace.tables_ != tables_) {
+    throw Error(ErrorCode::bad_argument, "the workspace was made from another model");
+  }
+  return *workspace.memory_;
+}
+
+Result Model::predict(const Frame& frame, Workspace& workspace, int object) const {
+  if (object != kAnyObject) {
+    object_at(*tables_, object);
+  }
+  return detail::predict(*tables_, pixels_of(frame), object, memory_of(workspace).scratch);
+}
+
+void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
+                          Result* results) const {
+  auto& [scratch, batch] = memory_of(workspace);
+  for (std::size_t i = 0; i < count; ++i) {
+    try {
+      detail::Pixels pixels = pixels_of(frames[i]);
+      pixels.next = i + 1 < count ? static_cast<const std::uint8_t*>(frames[i + 1].data) : nullptr;
+      batch.add(pixels, &results[i], scratch);
+    } catch (const Error& error) {
+      batch.finish(scratch);
+      throw detail::numbered(error, i);
+    }
+  }
+  batch.finish(scratch);
+}
+
+std::size_t Model::candidates(const Frame& frame, Workspace& workspace, Result* results,
+                              std::size_t capacity) const {
+  return detail::candidates(*tables_, pixels_of(frame), memory_of(workspace).scratch, results,
+                            capacity);
+}
+
+Workspace::Workspace(const Model& model)
+    : tables_(model.tables_), memory_(std::make_unique<detail::Memory>(*tables_)) {}
+Workspace::Workspace(Workspace&& other) noexcept = default;
+Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
+Workspace::~Workspace() = default;
+
+const char* simd() { return detail::active_kernels().name; }
+
+} // namespace eigenpose

@@ -1,0 +1,282 @@
+// The C ABI: it converts structs and exceptions, and leaves the rest to the C++ API.
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <new>
+
+#include "api/batch.hpp"
+#include "eigenpose/eigenpose.h"
+#include "eigenpose/eigenpose.hpp"
+
+using eigenpose::Error;
+using eigenpose::ErrorCode;
+using eigenpose::PixelFormat;
+using eigenpose::Result;
+using eigenpose::Status;
+
+struct eigenpose_model {
+  eigenpose::Model model;
+};
+
+struct eigenpose_workspace {
+  // A batch is converted in runs, which are long so that their frames share much.
+  static constexpr std::size_t kRun = 1024;
+
+  eigenpose::Workspace workspace;
+  std::array<eigenpose::Frame, kRun> frames{};
+  std::array<Result, kRun> results{};
+};
+
+namespace {
+
+static_assert(EIGENPOSE_ERROR_ARGUMENT == int(ErrorCode::bad_argument) &&
+              EIGENPOSE_ERROR_FRAME == int(ErrorCode::bad_frame) &&
+              EIGENPOSE_ERROR_MODEL == int(ErrorCode::bad_model) &&
+              EIGENPOSE_ERROR_IO == int(ErrorCode::io));
+static_assert(EIGENPOSE_GRAY8 == int(PixelFormat::gray8) &&
+              EIGENPOSE_GRAY16 == int(PixelFormat::gray16) &&
+              EIGENPOSE_GRAY32F == int(PixelFormat::gray32f) &&
+              EIGENPOSE_RGB == int(PixelFormat::rgb) && EIGENPOSE_BGR == int(PixelFormat::bgr) &&
+              EIGENPOSE_RGBA == int(PixelFormat::rgba) && EIGENPOSE_BGRA == int(PixelFormat::bgra));
+static_assert(EIGENPOSE_STATUS_OK == int(Status::ok) &&
+              EIGENPOSE_STATUS_AMBIGUOUS == int(Status::ambiguous) &&
+              EIGENPOSE_STATUS_UNKNOWN == int(Status::unknown));
+
+// No version's structs will be larger, so a size beyond this was never set.
+constexpr std::size_t kMaxStructBytes = 256;
+
+eigenpose_code fail(eigenpose_code code, const char* message, eigenpose_error* error) {
+  if (error != nullptr) {
+    std::size_t length = std::min(std::strlen(message), sizeof error->message - 1);
+    // A cut must not fall inside a UTF-8 character.
+    while (length > 0 && (static_cast<unsigned char>(message[length]) & 0xC0U) == 0x80U) {
+      --length;
+    }
+    *std::copy_n(message, length, error->message) = '\0';
+  }
+  return code;
+}
+
+template <class Call> eigenpose_code guarded(eigenpose_error* error, Call call) noexcept {
+  try {
+    call();
+    return EIGENPOSE_SUCCESS;
+  } catch (const Error& thrown) {
+    return fail(static_cast<eigenpose_code>(thrown.code()), thrown.what(), error);
+  } catch (const std::bad_alloc&) {
+    return fail(EIGENPOSE_ERROR_MEMORY, "there is not enough memory", error);
+  } catch (const std::exception& thrown) {
+    return fail(EIGENPOSE_ERROR_INTERNAL, thrown.what(), error);
+  } catch (...) {
+    return fail(EIGENPOSE_ERROR_INTERNAL, "an unknown exception was thrown", error);
+  }
+}
+
+template <class T> T* non_null(T* pointer, const char* name) {
+  if (pointer == nullptr) {
+    throw Error(ErrorCode::bad_argument, std::string("the argument `") + name + "` is null");
+  }
+  return pointer;
+}
+
+// The bytes from an element of the caller's array to the next.
+template <class Struct> std::size_t step_of(const Struct* first, const char* name) {
+  const std::size_t size = non_null(first, name)->struct_size;
+  if (size < sizeof(Struct) || size > kMaxStructBytes) {
+    throw Error(ErrorCode::bad_argument, std::string("the struct_size of `") + name + "` is " +
+                                             std::to_string(size) +
+                                             "; start from the struct's INIT macro");
+  }
+  return size;
+}
+
+// A caller's frames, in the caller's version of the struct.
+class Frames {
+public:
+  Frames(const eigenpose_frame* first, const char* name)
+      : bytes_(reinterpret_cast<const char*>(first)), step_(step_of(first, name)) {}
+
+  eigenpose::Frame operator[](std::size_t index) const {
+    const char* at = bytes_ + index * step_;
+    eigenpose_frame frame;
+    std::memcpy(&frame, at, sizeof frame);
+    if (std::any_of(at + sizeof frame, at + step_, [](char byte) { return byte != 0; })) {
+      throw Error(ErrorCode::bad_frame,
+                  "the frame sets a field that this library does not know; upgrade eigenpose");
+    }
+    // Narrowing must not turn an unknown format into a known one.
+    const auto format = std::min<std::uint32_t>(static_cast<std::uint32_t>(frame.format), 255);
+    return {frame.data, frame.width, frame.height, frame.stride, static_cast<PixelFormat>(format)};
+  }
+
+private:
+  const char* bytes_;
+  std::size_t step_;
+};
+
+// A caller's results, in the caller's version of the struct.
+class Results {
+public:
+  Results(eigenpose_result* first, const char* name)
+      : bytes_(reinterpret_cast<char*>(first)), step_(step_of(first, name)) {}
+
+  void set(std::size_t index, const Result& result) const {
+    const eigenpose_result converted = {static_cast<std::uint32_t>(step_),
+                                        result.index,
+                                        static_cast<std::int32_t>(result.status),
+                                        result.angle,
+                                        result.sigma,
+                                        result.distance};
+    char* at = bytes_ + index * step_;
+    std::memcpy(at, &converted, sizeof converted);
+    std::fill(at + sizeof converted, at + step_, '\0');
+  }
+
+  // The array can stand in for one of C++ results, which spares a buffer of unknown length.
+  [[nodiscard]] Result* borrow() const { return reinterpret_cast<Result*>(bytes_); }
+
+  // Converts borrowed results in place. From the last, none is overwritten before it is read.
+  void convert(std::size_t count) const {
+    static_assert(sizeof(Result) <= sizeof(eigenpose_result) &&
+                  alignof(Result) <= alignof(eigenpose_result));
+    while (count-- > 0) {
+      Result result;
+      std::memcpy(&result, bytes_ + count * sizeof result, sizeof result);
+      set(count, result);
+    }
+  }
+
+private:
+  char* bytes_;
+  std::size_t step_;
+};
+
+// Returns how many frames it answered. That is short of `count` if a run holds a bad frame, which
+// the caller can then find one frame at a time.
+std::size_t answer_in_runs(const eigenpose::Model& model, const Frames& in, std::size_t count,
+                           eigenpose_workspace& memory, const Results& out) {
+  auto& [workspace, frames, results] = memory;
+  for (std::size_t done = 0; done < count; done += frames.size()) {
+    const std::size_t run = std::min(frames.size(), count - done);
+    try {
+      for (std::size_t i = 0; i < run; ++i) {
+        frames[i] = in[done + i];
+      }
+      model.predict_batch(frames.data(), run, workspace, results.data());
+    } catch (const Error&) {
+      return done;
+    }
+    for (std::size_t i = 0; i < run; ++i) {
+      out.set(done + i, results[i]);
+    }
+  }
+  return count;
+}
+
+bool has_object(const eigenpose_model* model, std::int32_t index) {
+  return index >= 0 && index < eigenpose_model_size(model);
+}
+
+} // namespace
+
+eigenpose_code eigenpose_model_load(const char* utf8_path, eigenpose_model** model,
+                                    eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(model, "model") = nullptr;
+    *model = new eigenpose_model{eigenpose::Model::load(non_null(utf8_path, "utf8_path"))};
+  });
+}
+
+eigenpose_code eigenpose_model_from_memory(const void* bytes, size_t size, eigenpose_model** model,
+                                           eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(model, "model") = nullptr;
+    *model = new eigenpose_model{eigenpose::Model::from_memory(bytes, size)};
+  });
+}
+
+void eigenpose_model_free(eigenpose_model* model) { delete model; }
+
+int32_t eigenpose_model_size(const eigenpose_model* model) {
+  return model != nullptr ? model->model.size() : 0;
+}
+
+const char* eigenpose_model_label(const eigenpose_model* model, int32_t index) {
+  return has_object(model, index) ? model->model.label(index).c_str() : nullptr;
+}
+
+double eigenpose_model_period(const eigenpose_model* model, int32_t index) {
+  return has_object(model, index) ? model->model.period(index)
+                                  : std::numeric_limits<double>::quiet_NaN();
+}
+
+eigenpose_code eigenpose_workspace_create(const eigenpose_model* model,
+                                          eigenpose_workspace** workspace, eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(workspace, "workspace") = nullptr;
+    *workspace = new eigenpose_workspace{eigenpose::Workspace(non_null(model, "model")->model)};
+  });
+}
+
+void eigenpose_workspace_free(eigenpose_workspace* workspace) { delete workspace; }
+
+eigenpose_code eigenpose_predict(const eigenpose_model* model, const eigenpose_frame* frame,
+                                 eigenpose_workspace* workspace, eigenpose_result* result,
+                                 eigenpose_error* error) {
+  return eigenpose_predict_object(model, frame, workspace, eigenpose::kAnyObject, result, error);
+}
+
+eigenpose_code eigenpose_predict_object(const eigenpose_model* model, const eigenpose_frame* frame,
+                                        eigenpose_workspace* workspace, int32_t object,
+                                        eigenpose_result* result, eigenpose_error* error) {
+  return guarded(error, [&] {
+    const auto& known = non_null(model, "model")->model;
+    auto& scratch = non_null(workspace, "workspace")->workspace;
+    const Results out(result, "result");
+    out.set(0, known.predict(Frames(frame, "frame")[0], scratch, object));
+  });
+}
+
+eigenpose_code eigenpose_predict_batch(const eigenpose_model* model, const eigenpose_frame* frames,
+                                       size_t count, eigenpose_workspace* workspace,
+                                       eigenpose_result* results, eigenpose_error* error) {
+  return guarded(error, [&] {
+    const auto& known = non_null(model, "model")->model;
+    auto& scratch = non_null(workspace, "workspace")->workspace;
+    if (count == 0) {
+      return;
+    }
+    const Frames in(frames, "frames");
+    const Results out(results, "results");
+    for (std::size_t i = answer_in_runs(known, in, count, *workspace, out); i < count; ++i) {
+      try {
+        out.set(i, known.predict(in[i], scratch));
+      } catch (const Error& thrown) {
+        throw eigenpose::detail::numbered(thrown, i);
+      }
+    }
+  });
+}
+
+eigenpose_code eigenpose_candidates(const eigenpose_model* model, const eigenpose_frame* frame,
+                                    eigenpose_workspace* workspace, eigenpose_result* results,
+                                    size_t capacity, size_t* count, eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(count, "count") = 0;
+    const auto& known = non_null(model, "model")->model;
+    auto& scratch = non_null(workspace, "workspace")->workspace;
+    if (capacity == 0) {
+      return;
+    }
+    const Results out(results, "results");
+    *count = known.candidates(Frames(frame, "frame")[0], scratch, out.borrow(), capacity);
+    out.convert(*count);
+  });
+}
+
+const char* eigenpose_simd(void) {
+  const char* name = nullptr;
+  guarded(nullptr, [&] { name = eigenpose::simd(); });
+  return name;
+}

@@ -1,0 +1,72 @@
+// From pixels to a unit vector: area resampling, a low-pass halving, and normalisation.
+#pragma once
+
+#include <cstddef>
+
+#include "memory/buffer.hpp"
+#include "simd/kernels.hpp"
+
+namespace eigenpose::detail {
+
+constexpr int kMinResolution = 4;
+constexpr int kMaxResolution = kMaxSide / 2;
+
+// Throws ErrorCode::bad_frame unless the image has a size that can be read.
+void check_size(Index width, Index height);
+
+// Owns a grid and the memory for filling it.
+class Resampler {
+public:
+  Resampler(const Kernels& kernels, int side, int planes);
+
+  // `region` is in fractions of the image's width and height.
+  const Grid& resample(const Pixels& pixels, const Window& region);
+
+  // The same for pixels whose rows run forwards in memory.
+  const Grid& resample_as_it_lies(const Pixels& pixels, const Window& region);
+
+private:
+  const Kernels* kernels_;
+  Buffer<float> cells_, bands_, columns_, sums_;
+  Buffer<std::uint8_t> rows_;
+  Grid grid_;
+};
+
+// How a model sees a frame.
+class View {
+public:
+  View() = default;
+  // `mask` has resolution^2 entries: 1 for a cell that is used, and 0 for one that is left out.
+  View(int resolution, int planes, const Window& region, const std::uint8_t* mask);
+
+  [[nodiscard]] int cells() const { return resolution_ * resolution_ * planes_; }
+  [[nodiscard]] int padded_cells() const { return round_up(cells(), 2 * kMaxLanes); }
+  [[nodiscard]] int planes() const { return planes_; }
+
+private:
+  friend class Vectorizer;
+  int resolution_ = 0;
+  int planes_ = 0;
+  Window region_{};
+  bool usual_ = false; // the whole frame in grey, at the default resolution
+  Buffer<float> keep_, grey_;
+  float grey_share_ = 0;
+};
+
+// The memory for vectorizing through one view.
+class Vectorizer {
+public:
+  Vectorizer(const Kernels& kernels, const View& view);
+
+  // Writes padded_cells() of a unit vector in fixed point, which gain and offset do not change.
+  // False for a frame without contrast. Throws ErrorCode::bad_frame if a pixel is not finite.
+  bool vectorize(const Pixels& pixels, std::int16_t* unit);
+
+private:
+  const Kernels* kernels_;
+  const View* view_;
+  Resampler resampler_;
+  Buffer<float> lines_, cells_;
+};
+
+} // namespace eigenpose::detail

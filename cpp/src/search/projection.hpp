@@ -1,0 +1,39 @@
+// Dot products of one unit vector with many rows, in fixed point.
+#pragma once
+
+#include <vector>
+
+#include "memory/buffer.hpp"
+#include "simd/kernels.hpp"
+
+namespace eigenpose::detail {
+
+// Training prefers mirrored eigenimages: row i is even or odd from left to right as bit 0 of i is
+// clear or set, and from top to bottom as bit 1 is. A quarter of such a row says all, so the
+// products take a quarter of the work.
+bool is_mirrored(const std::vector<float>& matrix, Index columns);
+
+// Splits each row into mirrored ones that add up to it.
+constexpr int kMirroredParts = 4;
+std::vector<float> mirrored_parts(const std::vector<float>& matrix, Index columns);
+
+class Projection {
+public:
+  Projection() = default;
+  // `matrix` is row-major with `columns` columns. The vector is padded with zeros to `padded`.
+  Projection(const Kernels& kernels, const std::vector<float>& matrix, int columns, int padded);
+
+  [[nodiscard]] int rows() const { return static_cast<int>(gains_.size()); } // whole panels
+
+  void apply(const std::int16_t* x, float* out) const {
+    project_(panels_.data(), gains_.data(), rows(), columns_, x, out);
+  }
+
+private:
+  decltype(Kernels::project) project_ = nullptr;
+  int columns_ = 0;
+  Buffer<std::int16_t> panels_;
+  Buffer<float> gains_;
+};
+
+} // namespace eigenpose::detail

@@ -1,0 +1,1 @@
+"""Reading what users have: images, file names, tables and videos."""

@@ -1,0 +1,1 @@
+"""What a model holds, and how that is written to a file."""

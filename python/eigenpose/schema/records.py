@@ -1,0 +1,5 @@
+"""A model as typed values."""
+
+from typing import TypeAlias
+
+Label: TypeAlias = str | int

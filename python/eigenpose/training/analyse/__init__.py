@@ -1,0 +1,1 @@
+"""How an object turns, and whether its labels are true."""

@@ -1,0 +1,67 @@
+"""Lining scattered photos up with one another.
+
+Photos that are each a little off centre average to a blur, and the copies then stray twice as far
+as a frame does. Each photo is moved onto the curve through all of them, but no further than the
+copies will move it again, so nothing that the photos show is forgotten.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+from ..arrays import Array
+from ..augment.copies import Copier, backdrops
+from ..augment.degradations import Augment, Degradation
+from .track import Track
+
+_ROUNDS = 3
+_PROBE = 0.3  # of the augmentation's range, for derivatives
+_DAMPING = 1e-3
+
+
+def aligned(
+    photos: Array,
+    tracks: list[Track],
+    augment: Augment,
+    copier: Copier,
+    basis: Array,
+    aspect: float,
+) -> Array:
+    """Gauss-Newton steps on shift, roll and scale. Light is fitted too, but left as it is."""
+    ranges = np.array([augment.shift, augment.shift, augment.roll, augment.scale, 0.2, 0.2])
+    steps = np.concatenate([np.zeros((1, 6)), np.diag(_PROBE * ranges), -np.diag(_PROBE * ranges)])
+    draws = [
+        Degradation(dx, dy, roll, 1 + zoom, ramp_x=ramp_x, ramp_y=ramp_y)
+        for dx, dy, roll, zoom, ramp_x, ramp_y in steps.tolist()
+    ]
+    moves, moved = np.zeros((len(photos), 4)), photos
+    for _ in range(_ROUNDS):
+        points = copier.vectors(moved, draws, lambda cells: cells @ basis.T)
+        slopes = (points[:, 1:7] - points[:, 7:]) / (2 * _PROBE)
+        offsets = -points[:, 0]
+        for track in tracks:
+            curve = track.curve
+            offsets[curve.photos] += track.smoother.at(curve.stations, points[curve.photos, 0])[
+                curve.station_of
+            ]
+        normal = slopes @ slopes.swapaxes(1, 2) + _DAMPING * np.eye(6)
+        moves += np.linalg.solve(normal, slopes @ offsets[..., None])[:, :4, 0]
+        moves = np.clip(moves - moves.mean(0), -1, 1)
+        fills = backdrops(photos)
+        moved = np.stack(
+            [_warped(*each, aspect) for each in zip(photos, moves * ranges[:4], fills, strict=True)]
+        )
+    return moved
+
+
+def _warped(photo: Array, move: Array, fill: Array, aspect: float) -> Array:
+    dx, dy, roll, zoom = move.tolist()
+    from_y, from_x = Degradation(dx, dy, roll, 1 + zoom).sources(len(photo), aspect)
+    planes = [
+        ndimage.map_coordinates(
+            photo[..., c], [from_y, from_x], order=1, mode="grid-constant", cval=fill[c]
+        )
+        for c in range(photo.shape[2])
+    ]
+    return np.stack(planes, axis=2)

@@ -1,0 +1,1 @@
+"""Copies of the photos, spoiled as a camera would spoil them."""

@@ -1,0 +1,152 @@
+"""Degraded copies of photos, as the vectors that the core would make of them.
+
+A warp is linear and the same for every photo, so each is one sparse matrix that moves them all.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from ... import _core
+from ..arrays import Array
+from ..prepare.region import separate
+from ..prepare.view import WHOLE, View
+from .degradations import Degradation
+
+# A camera's own grey weighs red, green and blue unlike the core, and arrays come in either order.
+_GREYS = np.array([[0.25, 0.5, 0.25], [0.299, 0.587, 0.114], [0.114, 0.587, 0.299]], np.float32)
+_PLAIN = 0.02  # the spread along the edge of a plain scene, as a share of the range
+
+
+class Copier:
+    """Makes copies through one view, and keeps the warps for the next object."""
+
+    def __init__(self, view: View) -> None:
+        self._view = view
+        self._side = 2 * view.resolution
+        self._warps: dict[tuple[Degradation, bool], sparse.csr_array] = {}
+
+    def vectors(
+        self,
+        photos: Array,
+        draws: Sequence[Degradation],
+        then: Callable[[Array], Array] = lambda cells: cells,
+    ) -> Array:
+        """(photo, draw, ...): `then` of each copy's unit vector.
+
+        `photos` is (photo, row, column, channel), from 0 to 1, as `photos.py` shrinks them.
+        """
+        sources = self._sources(photos)
+        cropped = self._view.region != WHOLE
+        # On a plain scene it makes no difference whether the scene moves too.
+        layered = cropped and float(_edges(photos).std(1).mean()) > _PLAIN
+        if layered:
+            scene, cover = separate(photos)
+            layers = [self._sources(layer) for layer in (photos * cover, cover, scene)]
+        result: Array | None = None
+        for n, draw in enumerate(draws):
+            # What moves into the frame is mostly backdrop, but may be more of what the edge shows,
+            # as it always is at the edge of a crop.
+            warp, grey = self._warp(draw, extend_edges=cropped or n % 8 == 7), n // 3 % len(sources)
+            # A crop means a fixed camera, before which the object may move while the scene stays.
+            if layered and n % 3:
+                front, covered, behind = (layer[grey] for layer in layers)
+                still = self._warp(replace(draw, dx=0, dy=0, roll=0, scale=1), extend_edges=True)
+                shown = 1 - warp @ covered / warp.sum(1)[:, None]
+                moved = warp @ front + shown * np.tile(still @ behind, len(photos))
+            else:
+                moved = warp @ sources[grey]
+            grids = self._finish(moved.reshape(self._side, self._side, len(photos), -1), draw)
+            features = then(_core.vectorize(grids, self._view.mask, self._view.planes))
+            if result is None:
+                result = np.empty((len(photos), len(draws), *features.shape[1:]), np.float32)
+            result[:, n] = features
+        assert result is not None
+        return result
+
+    def _sources(self, photos: Array) -> list[Array]:
+        """Matrices with a row for each pixel and one for the backdrop; a column for each plane."""
+        pixels = photos.reshape(len(photos), -1, photos.shape[3])
+        rows = np.concatenate([pixels, backdrops(photos)[:, None]], 1).swapaxes(0, 1)
+        if photos.shape[3] > self._view.planes:
+            return [np.ascontiguousarray(rows @ weights) for weights in _GREYS]
+        return [np.ascontiguousarray(rows).reshape(len(rows), -1)]
+
+    def _warp(self, draw: Degradation, *, extend_edges: bool) -> sparse.csr_array:
+        key = draw, extend_edges
+        if key not in self._warps:
+            self._warps[key] = _warp_matrix(draw, self._view, extend_edges)
+        return self._warps[key]
+
+    def _finish(self, grids: Array, draw: Degradation) -> Array:
+        """Blur and light (row, column, photo, channel), and return it with the photos first."""
+        side, shape = self._side, grids.shape
+        if draw.blur_x:
+            grids = _box_filter(side, draw.blur_x) @ grids.reshape(side, side, -1)
+        if draw.blur_y:
+            grids = _box_filter(side, draw.blur_y) @ grids.reshape(side, -1)
+        grids = np.ascontiguousarray(grids.reshape(shape).transpose(2, 0, 1, 3))
+        if shape[3] == 3:
+            grids *= np.array([1 + draw.warmth / 2, 1 + draw.tint, 1 - draw.warmth / 2], np.float32)
+        if draw.gamma != 1:
+            # The parabola that is closest to the power, which costs a tenth as much.
+            grids += np.float32(1.4 * np.log(draw.gamma)) * grids * (grids - 1)
+        if draw.pedestal:
+            ramp = (2 * np.arange(side, dtype=np.float32) + 1) / side - 1
+            grids += (draw.pedestal * (draw.ramp_x * ramp + draw.ramp_y * ramp[:, None]))[..., None]
+        if draw.clip:
+            np.minimum(grids, np.float32(1 - draw.clip), out=grids)
+        return grids
+
+
+def backdrops(photos: Array) -> Array:
+    """(photo, channel): the median of each photo's edge."""
+    return np.asarray(np.median(_edges(photos), 1))
+
+
+def _edges(photos: Array) -> Array:
+    return np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
+
+
+def _warp_matrix(draw: Degradation, view: View, extend_edges: bool) -> sparse.csr_array:
+    """Bilinear samples of the moved photo, averaged over each cell of the core's grid."""
+    source, side = view.source_side, 2 * view.resolution
+    per_cell = source // side
+    ramp = (2 * np.arange(source) + 1) / source - 1
+    gain = (1 + draw.ramp_x * ramp + draw.ramp_y * ramp[:, None]) / per_cell**2
+    cell = np.arange(source) // per_cell
+    rows = cell[:, None] * side + cell
+
+    from_y, from_x = draw.sources(source, view.aspect)
+
+    def taps(position: Array) -> tuple[Array, Array, Array]:
+        pixel = np.floor(position) + np.array([0, 1])[:, None, None]
+        inside = np.clip(pixel, 0, source - 1)
+        return (
+            inside.astype(np.int32),
+            1 - np.abs(pixel - position),
+            extend_edges | (pixel == inside),
+        )
+
+    (across, x_weight, x_inside), (down, y_weight, y_inside) = taps(from_x), taps(from_y)
+    columns = np.where(y_inside[:, None] & x_inside, down[:, None] * source + across, source**2)
+    weights = (y_weight[:, None] * x_weight * gain).astype(np.float32)
+    rows = np.broadcast_to(rows.astype(np.int32), columns.shape)
+    entries = weights.ravel(), (rows.ravel(), columns.ravel())
+    return sparse.coo_array(entries, shape=(side**2, source**2 + 1)).tocsr()
+
+
+def _box_filter(side: int, length: float) -> Array:
+    """Motion blur, applied to the cosines of the grid so that it can be shorter than a cell."""
+    cosines = cosine_rows(side)
+    return np.asarray((cosines.T * np.sinc(np.arange(side) * length / 2)) @ cosines, np.float32)
+
+
+def cosine_rows(size: int) -> Array:
+    """The orthonormal discrete cosine transform: row k has k half waves."""
+    rows = np.cos(np.pi * np.arange(size)[:, None] * (np.arange(size) + 0.5) / size)
+    return np.asarray(rows / np.linalg.norm(rows, axis=1, keepdims=True))

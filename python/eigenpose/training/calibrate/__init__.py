@@ -1,0 +1,1 @@
+"""Limits and errors, measured on photos that a fit has not seen."""

@@ -1,0 +1,1 @@
+"""What a model holds: eigenimages, manifolds, circle maps and drawings."""

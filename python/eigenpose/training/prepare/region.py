@@ -1,0 +1,82 @@
+"""Finding a small object in a big frame, from what changes between its photos."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy import ndimage
+
+from ..arrays import Array, thinned
+from .view import WHOLE, Region
+
+_MARGIN = 0.12  # of the object's size, on each side: room for it to shift
+_WORTHWHILE = 0.75  # cropping to more than this share of the frame's area gains nothing
+_SMALLEST = 1 / 8  # share of each side
+_FEWEST_PIXELS = 128  # of a side; photos this small have been cropped already
+
+
+def changing_box(photos: Array, used: Array) -> Region | None:
+    """The box around the pixels that differ between one object's photos, if any do.
+
+    `photos` is (photo, row, column, channel) over the whole frame, and `used` is (row, column).
+    """
+    some = thinned(photos, 72) * used[..., None]
+    # Fitting gain and offset to the median photo, and dropping what is smooth, discounts light.
+    typical = np.median(some, axis=0)
+    design = np.stack([typical, np.broadcast_to(used[..., None], typical.shape)], -1).reshape(-1, 2)
+    flat = some.reshape(len(some), -1)
+    change = (flat - (design @ np.linalg.lstsq(design, flat.T, rcond=None)[0]).T).reshape(
+        some.shape
+    )
+    detail = change - ndimage.uniform_filter(change, (1, 5, 5, 1), mode="nearest")
+    energy = np.sqrt(np.mean(detail**2, axis=(0, 3))) * used
+    noise, peak = np.quantile(energy[used], 0.2), energy.max()
+    if peak < max(3 * noise, 1e-3):
+        return None
+    rows, columns = np.nonzero(energy > max(0.15 * peak, 2.5 * noise))
+    side = len(used)
+    left, top, right, bottom = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
+    return float(left / side), float(top / side), float(right / side), float(bottom / side)
+
+
+def separate(photos: Array) -> tuple[Array, Array]:
+    """One photo of the scene behind the object, and how much of each pixel the object covers.
+
+    The scene gives a pixel the same value whenever it shows, so that value is the middle of the
+    pixel's tightest cluster. Where it never shows, it is filled in from around.
+    """
+    some = thinned(photos, 36)
+    order = np.argsort(some.mean(3), axis=0)
+    ranked = np.take_along_axis(some, order[..., None], axis=0)
+    run = max(1, len(some) // 5)
+    widths = (ranked[run:] - ranked[:-run]).mean(3) if len(some) > 1 else np.zeros(order.shape)
+    scene = np.take_along_axis(ranked, widths.argmin(0)[None, ..., None] + run // 2, axis=0)[0]
+    hidden = ndimage.binary_fill_holes(widths.min(0) > 3 * np.median(widths.min(0)) + 2e-3)
+    nearest = ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True)
+    scene = scene[tuple(nearest)][None]
+    differs = np.abs(photos - scene).mean(3, keepdims=True)
+    noise = 4 * np.median(differs) + 0.01
+    cover = np.maximum(np.clip(differs / noise - 0.5, 0, 1), hidden[..., None])
+    return scene, np.broadcast_to(cover, photos.shape).astype(np.float32)
+
+
+def choose_region(boxes: list[Region | None], width: float, height: float) -> Region:
+    """A region that holds every box with a margin, and is as near square as the frame allows."""
+    if None in boxes:
+        return WHOLE
+    corners = np.array(boxes)
+    low, high = corners[:, :2].min(0), corners[:, 2:].max(0)
+    frame = np.array([width, height])
+    side = max(((high - low) * frame).max() * (1 + 2 * _MARGIN), _FEWEST_PIXELS)
+    size = np.clip(side / frame, _SMALLEST, 1)
+    if size.prod() > _WORTHWHILE:
+        return WHOLE
+    start = np.clip((low + high - size) / 2, 0, 1 - size)
+    # As the file will hold them.
+    left, top, right, bottom = np.float32(1) * np.minimum([*start, *(start + size)], 1).astype("f")
+    return float(left), float(top), float(right), float(bottom)
+
+
+def holds(region: Region, box: Region | None) -> bool:
+    return box is None or (
+        region[0] <= box[0] and region[1] <= box[1] and box[2] <= region[2] and box[3] <= region[3]
+    )

@@ -1,0 +1,175 @@
+import subprocess
+import sys
+import warnings
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from PIL import Image
+
+from eigenpose.data import images
+from eigenpose.data.images import as_array, read_image
+
+GREY = np.arange(48, dtype=np.uint8).reshape(6, 8) * 5
+RGB = np.dstack([GREY, GREY[::-1], 255 - GREY])
+DEEP = GREY.astype(np.uint16) * 256 + 3
+
+
+def saved(image, path, **options):
+    image.save(path, **options)
+    return path
+
+
+def assert_same(actual, expected):
+    assert_array_equal(actual, expected, strict=True)
+
+
+@pytest.mark.parametrize(
+    ("mode", "suffix", "expected"),
+    [
+        ("L", "png", GREY),
+        ("LA", "png", GREY),
+        ("P", "png", np.dstack([GREY] * 3)),
+        ("PA", "tif", np.dstack([GREY] * 3)),
+        ("RGB", "bmp", RGB),
+        ("RGBA", "png", RGB),
+        ("CMYK", "tif", RGB),
+    ],
+)
+def test_every_mode_gives_the_same_picture(tmp_path, mode, suffix, expected):
+    image = Image.fromarray(RGB if expected is RGB else GREY).convert(mode)
+    assert_same(read_image(saved(image, tmp_path / f"a.{suffix}")), expected)
+    assert_same(as_array(image), expected)
+
+
+def test_one_bit_is_black_and_white(tmp_path):
+    path = saved(Image.fromarray(GREY > 100), tmp_path / "a.png")
+    assert_same(read_image(path), (GREY > 100).astype(np.uint8) * 255)
+
+
+@pytest.mark.parametrize(
+    ("stored", "suffix", "dtype"),
+    [
+        (DEEP, "png", np.uint16),
+        (DEEP, "tif", np.uint16),
+        (DEEP.astype(">u2"), "tif", np.uint16),
+        (DEEP.astype(np.int32), "pgm", np.uint16),
+        (DEEP.astype(np.int32) * 16, "tif", np.float32),
+        (DEEP.astype(np.int32) - 100, "tif", np.float32),
+        (GREY.astype(np.float32) / 255, "tif", np.float32),
+    ],
+)
+def test_deep_files_keep_their_values(tmp_path, stored, suffix, dtype):
+    path = saved(Image.fromarray(stored), tmp_path / f"a.{suffix}")
+    assert_same(read_image(path), stored.astype(dtype))
+
+
+@pytest.mark.parametrize("colour", [GREY[..., None], RGB])
+def test_alpha_is_composited_on_black(tmp_path, colour):
+    alpha = np.tile(np.array([0, 0, 64, 128, 200, 255, 255, 0], np.uint8), (6, 1))
+    pixels = read_image(saved(Image.fromarray(np.dstack([colour, alpha])), tmp_path / "a.png"))
+    assert_allclose(pixels, np.squeeze(colour * (alpha[..., None] / 255)), atol=0.5)
+
+
+@pytest.mark.parametrize(
+    ("pixels", "mode", "key"),
+    [(GREY, "L", 50), (GREY, "P", 50), (DEEP, "I;16", 12803), (RGB, "RGB", (50, 170, 205))],
+)
+def test_a_transparent_colour_becomes_black(tmp_path, pixels, mode, key):
+    image = Image.fromarray(pixels).convert(mode)
+    expected = as_array(image)
+    assert expected[1, 2].all()
+    expected[1, 2] = 0
+    assert_same(read_image(saved(image, tmp_path / "a.png", transparency=key)), expected)
+
+
+STORED_UNDER_ORIENTATION = {
+    1: GREY,
+    2: GREY[:, ::-1],
+    3: GREY[::-1, ::-1],
+    4: GREY[::-1],
+    5: GREY.T,
+    6: np.rot90(GREY),
+    7: GREY[::-1, ::-1].T,
+    8: np.rot90(GREY, -1),
+}
+
+
+@pytest.mark.parametrize("suffix", ["jpg", "png", "tif"])
+@pytest.mark.parametrize("orientation", STORED_UNDER_ORIENTATION)
+def test_exif_orientation_is_applied_once(tmp_path, orientation, suffix):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    stored = Image.fromarray(STORED_UNDER_ORIENTATION[orientation])
+    options = {"quality": 100} if suffix == "jpg" else {}
+    path = saved(stored, tmp_path / f"a.{suffix}", exif=exif, **options)
+    assert_allclose(read_image(path).astype(int), GREY, atol=2)
+    with path.open("rb") as file:
+        image = Image.open(file)
+        assert_same(as_array(image), read_image(path))
+        assert_same(as_array(image), read_image(path))
+
+
+def test_any_file_name_works(tmp_path):
+    path = saved(Image.fromarray(RGB), tmp_path / "Größe 部品 1.PNG")
+    assert_same(as_array(path), RGB)
+    assert_same(as_array(str(path)), RGB)
+
+
+def test_a_missing_file_is_an_os_error(tmp_path):
+    with pytest.raises(FileNotFoundError, match=r"gone\.png"):
+        read_image(tmp_path / "gone.png")
+
+
+@pytest.mark.parametrize("suffix", ["png", "jpg", "bmp", "webp"])
+@pytest.mark.parametrize("kept", [0, 0.01, 0.6])
+def test_a_truncated_file_is_named(tmp_path, suffix, kept):
+    noise = np.random.default_rng(0).integers(0, 256, (64, 64), np.uint8)
+    path = saved(Image.fromarray(noise), tmp_path / f"cut.{suffix}")
+    path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
+    with pytest.raises(ValueError, match=f"cut.{suffix}"):
+        read_image(path)
+
+
+@pytest.mark.parametrize("side", [11_586, 60_000])
+def test_too_many_pixels_are_refused_from_the_header(tmp_path, side):
+    path = tmp_path / "huge.pgm"
+    path.write_bytes(f"P5 {side} {side} 255\n".encode())
+    with pytest.raises(ValueError, match=r"huge\.pgm is too large.*134,217,728"):
+        read_image(path)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif"])
+def test_pillow_does_not_warn_below_the_limit(tmp_path, monkeypatch, suffix):
+    path = saved(Image.fromarray(GREY), tmp_path / f"a.{suffix}")
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", GREY.size - 1)
+    monkeypatch.setattr(images, "MAX_PIXELS", GREY.size)
+    filters = list(warnings.filters)
+    with ThreadPoolExecutor(4) as pool:
+        for pixels in pool.map(read_image, [path] * 40):
+            assert_same(pixels, GREY)
+    assert warnings.filters == filters
+
+
+def test_bgr_reverses_files_and_pillow_images_but_not_arrays(tmp_path):
+    image = Image.fromarray(RGB)
+    assert_same(as_array(image, bgr=True), RGB[..., ::-1])
+    assert_same(as_array(saved(image, tmp_path / "a.png"), bgr=True), RGB[..., ::-1])
+    assert_same(as_array(Image.fromarray(GREY), bgr=True), GREY)
+    assert as_array(RGB, bgr=True) is RGB
+
+
+@pytest.mark.parametrize("wrong", [None, [[0, 1]], b"\x89PNG", 3])
+def test_other_types_are_refused(wrong):
+    with pytest.raises(TypeError, match="NumPy array, a Pillow image or a file path"):
+        as_array(wrong)
+
+
+def test_arrays_do_not_import_pillow():
+    program = (
+        "import sys, numpy, eigenpose.dataset, eigenpose.images;"
+        "eigenpose.images.as_array(numpy.zeros((2, 2)));"
+        "assert 'PIL' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", program], check=True)

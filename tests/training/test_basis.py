@@ -1,0 +1,57 @@
+"""Which eigenimages training chooses: mirrored ones are faster, and must cost no accuracy."""
+
+import numpy as np
+import pytest
+
+import eigenpose
+from eigenpose.synthetic import clean, relight
+from eigenpose.training.fit import basis
+from oracle import Oracle
+from scenes import SIZE, TURN, Score, anywhere, photos, train_with_doubts
+
+SPARSE = range(0, 360, 20)
+
+
+def test_only_many_objects_get_mirrored_eigenimages(model, single, crowd):
+    assert [Oracle(each).mirrored for each in (single, model, crowd)] == [False, False, True]
+
+
+def test_mirrored_eigenimages_are_orthonormal(crowd):
+    rows = Oracle(crowd).basis
+    np.testing.assert_allclose(rows @ rows.T, np.eye(64), atol=1e-6)
+
+
+def test_they_are_as_precise_as_free_ones(crowd, monkeypatch):
+    monkeypatch.setattr(basis, "_MIRRORED_LOSS", 0)
+    free = eigenpose.train(*photos(range(14), TURN))
+    assert not Oracle(free).mirrored
+    test = photos(range(14), anywhere(30))
+    for fault in (clean, relight):
+        assert Score(crowd, test, fault).mean < 1.1 * Score(free, test, fault).mean
+
+
+def test_objects_off_the_centre_keep_their_own():
+    """Mirroring would spend most of the eigenimages where nothing happens."""
+    images, angles, labels = photos(range(8), SPARSE)
+    lopsided = [np.pad(image[::2, ::2], (0, SIZE // 2)) for image in images]
+    model, _ = train_with_doubts(lopsided, angles, labels)
+    assert model.summary().region == (0, 0, 1, 1)
+    assert not Oracle(model).mirrored
+
+
+FIXTURE = np.ones((SIZE, SIZE), bool)
+FIXTURE[70:, 25:60] = False
+
+
+@pytest.mark.parametrize(
+    ("angles", "options", "mirrored"),
+    [
+        pytest.param(SPARSE, {}, True, id="defaults"),
+        pytest.param(range(0, 360, 30), {}, False, id="few views"),
+        pytest.param(SPARSE, {"mask": FIXTURE}, False, id="lopsided mask"),
+        pytest.param(SPARSE, {"occlusion": True}, False, id="occlusion"),
+    ],
+)
+def test_what_keeps_them_free(angles, options, mirrored):
+    model, _ = train_with_doubts(*photos(range(8), angles), **options)
+    assert Oracle(model).mirrored == mirrored
