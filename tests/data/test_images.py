@@ -168,8 +168,8 @@ def test_other_types_are_refused(wrong):
 
 def test_arrays_do_not_import_pillow():
     program = (
-        "import sys, numpy, eigenpose.dataset, eigenpose.images;"
-        "eigenpose.images.as_array(numpy.zeros((2, 2)));"
+        "import sys, numpy, eigenpose.data.dataset, eigenpose.data.images;"
+        "eigenpose.data.images.as_array(numpy.zeros((2, 2)));"
         "assert 'PIL' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)

@@ -10,9 +10,41 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .images import ImageLike, as_array
+from .images import ImageLike, as_array, is_pillow, read_alpha, upright
 
 _READ_AS_THEY_ARE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
+
+
+class Reduced(np.ndarray[Any, Any]):
+    """An image that was shrunk as it was read. Places in results refer to its full size."""
+
+    _shrinkage = (1.0, 1.0)  # across and down; a ratio, so that it holds for a crop too
+
+    def __new__(cls, pixels: NDArray[Any], full_size: tuple[int, int]) -> Reduced:
+        reduced = pixels.view(cls)
+        reduced._shrinkage = full_size[0] / pixels.shape[1], full_size[1] / pixels.shape[0]
+        return reduced
+
+    @property
+    def full_size(self) -> tuple[int, int]:
+        """The width and height before shrinking."""
+        across, down = self._shrinkage
+        return round(self.shape[1] * across), round(self.shape[0] * down)
+
+    def __array_finalize__(self, source: object) -> None:
+        if isinstance(source, Reduced):
+            self._shrinkage = source._shrinkage
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return np.asarray(self).view, (Reduced,), self._shrinkage
+
+    def __setstate__(self, shrinkage: Any) -> None:
+        self._shrinkage = shrinkage
+
+
+def full_size(image: ImageLike, pixels: NDArray[Any]) -> tuple[int, int]:
+    """The (width, height) that the camera gave, for an image that `readable` made `pixels` of."""
+    return image.full_size if isinstance(image, Reduced) else (pixels.shape[1], pixels.shape[0])
 
 
 def readable(image: ImageLike, *, bgr: bool) -> NDArray[Any]:
@@ -23,6 +55,28 @@ def readable(image: ImageLike, *, bgr: bool) -> NDArray[Any]:
     if pixels.dtype.kind not in "buif":
         raise TypeError(f"an image's pixels must be real numbers, not {pixels.dtype}")
     return pixels.astype(np.float32)
+
+
+def opacity(image: ImageLike) -> NDArray[np.float32] | None:
+    """An image's alpha, from 0 to 1, or None if it has none or it is the same everywhere."""
+    if isinstance(image, str | os.PathLike) or is_pillow(image):
+        alpha = read_alpha(image)
+    else:
+        pixels = as_array(image)
+        alpha = pixels[..., -1] if pixels.shape[2:] in ((2,), (4,)) else None
+        # YUYV has two channels too, but its chroma never falls to 0 as a clear backdrop does.
+        if pixels.shape[2:] == (2,) and pixels[..., 1].all():
+            return None
+    if alpha is None or not alpha.size or alpha.min() == alpha.max():
+        return None
+    return np.asarray(alpha / np.float32(alpha.max()), np.float32)
+
+
+def snapshot(image: ImageLike) -> ImageLike:
+    """An image as it is now, whatever its source does to the pixels later."""
+    if is_pillow(image):
+        return upright(image).copy()
+    return image if isinstance(image, str | os.PathLike) else as_array(image).copy()
 
 
 def name_of(image: ImageLike, row: int) -> str:

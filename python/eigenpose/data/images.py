@@ -13,7 +13,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias, Union
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeGuard, Union
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,6 +38,28 @@ def read_image(path: str | os.PathLike[str]) -> NDArray[Any]:
     composited on black. Raises OSError if the file cannot be opened, and ValueError if it is
     damaged, not an image, or too large.
     """
+    with _opened(path) as image:
+        return _decode(image, os.fspath(path))
+
+
+def read_alpha(image: PIL.Image.Image | str | os.PathLike[str]) -> NDArray[Any] | None:
+    """The upright alpha channel, or None. The header tells which, so None costs no decoding."""
+    if isinstance(image, str | os.PathLike):
+        with _opened(image) as opened:
+            return read_alpha(opened)
+    if not image.has_transparency_data:
+        return None
+    return np.array(upright(image).convert("RGBA").getchannel("A"))
+
+
+def is_pillow(image: object) -> TypeGuard[PIL.Image.Image]:
+    # Nobody can hold a Pillow image unless Pillow has been imported.
+    pillow = sys.modules.get("PIL.Image")
+    return pillow is not None and isinstance(image, pillow.Image)
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[PIL.Image.Image]:
     from PIL import Image
 
     # Opening the file here keeps the file system's OSError apart from the decoders'.
@@ -52,7 +74,7 @@ def read_image(path: str | os.PathLike[str]) -> NDArray[Any]:
                 f"{os.fspath(path)} is damaged, or not an image that Pillow can read; "
                 "save it again as PNG, JPEG or TIFF"
             ) from error
-        return _decode(image, os.fspath(path))
+        yield image
 
 
 def as_array(image: ImageLike, *, bgr: bool = False) -> NDArray[Any]:
@@ -64,8 +86,7 @@ def as_array(image: ImageLike, *, bgr: bool = False) -> NDArray[Any]:
         return image
     if isinstance(image, str | os.PathLike):
         pixels = read_image(image)
-    # Nobody can hold a Pillow image unless Pillow has been imported.
-    elif (pillow := sys.modules.get("PIL.Image")) and isinstance(image, pillow.Image):
+    elif is_pillow(image):
         pixels = _decode(image, getattr(image, "filename", "") or "the Pillow image")
     else:
         given = "None" if image is None else type(image).__name__
@@ -101,15 +122,19 @@ def _decode(image: PIL.Image.Image, name: str) -> NDArray[Any]:
     try:
         with _without_size_warning() if large else nullcontext():
             image.load()
-        return _pixels(_upright(image))
+        return _pixels(upright(image))
     except _DECODE_ERRORS as error:
         raise ValueError(f"{name} cannot be decoded ({error}); copy or save it again") from error
 
 
-def _upright(image: PIL.Image.Image) -> PIL.Image.Image:
+def upright(image: PIL.Image.Image) -> PIL.Image.Image:
     # ImageOps.exif_transpose also rewrites the EXIF block, which can fail on an unrelated tag.
     from PIL.Image import Transpose
 
+    # What Pillow derives from a file keeps the file's tag, even once it has been turned.
+    if image.format is None:
+        return image
+    image.load()  # a TIFF turns itself as it loads, and drops its tag
     turn = {
         2: Transpose.FLIP_LEFT_RIGHT,
         3: Transpose.ROTATE_180,
