@@ -118,7 +118,8 @@ py::array_t<float> project(Engine& engine, const py::array& frame) {
 } // namespace
 
 void bind_engine(py::module_& module) {
-  PYBIND11_NUMPY_DTYPE(Result, index, status, angle, sigma, distance);
+  PYBIND11_NUMPY_DTYPE(Result, index, status, angle, sigma, distance, reason, x, y, scale, roll,
+                       tilt, turned, speed);
 
   py::class_<Engine> engine(module, "Engine");
   engine.def(py::init<std::string_view>())

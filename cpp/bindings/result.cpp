@@ -5,6 +5,7 @@
 #include <structmember.h>
 
 #include <array>
+#include <cmath>
 #include <cstddef>
 
 namespace py = pybind11;
@@ -14,55 +15,105 @@ namespace {
 
 struct ResultObject {
   PyObject head;
-  PyObject* label;
-  PyObject* status;
-  double angle, sigma, distance;
+  PyObject *label, *status, *reason;
+  Result numbers;
 };
+
+constexpr Py_ssize_t kNumbers = offsetof(ResultObject, numbers);
+
+// In the order of a pickle's arguments, so a new field goes last.
+std::array<PyMemberDef, 14> members = {{
+    {"label", T_OBJECT_EX, offsetof(ResultObject, label), READONLY, "The object; None if unknown."},
+    {"angle", T_DOUBLE, kNumbers + offsetof(Result, angle), READONLY, "Degrees."},
+    {"sigma", T_DOUBLE, kNumbers + offsetof(Result, sigma), READONLY,
+     "The pose's standard error in degrees."},
+    {"status", T_OBJECT_EX, offsetof(ResultObject, status), READONLY, "ok, ambiguous or unknown."},
+    {"distance", T_DOUBLE, kNumbers + offsetof(Result, distance), READONLY,
+     "The misfit; 1 is the limit."},
+    {"reason", T_OBJECT_EX, offsetof(ResultObject, reason), READONLY,
+     "A word for why it is not ok; empty if it is."},
+    {"x", T_DOUBLE, kNumbers + offsetof(Result, x), READONLY,
+     "The column of the training photos' origin."},
+    {"y", T_DOUBLE, kNumbers + offsetof(Result, y), READONLY,
+     "The row of the training photos' origin."},
+    {"scale", T_DOUBLE, kNumbers + offsetof(Result, scale), READONLY,
+     "1 at the training photos' size."},
+    {"roll", T_DOUBLE, kNumbers + offsetof(Result, roll), READONLY,
+     "Degrees, anticlockwise as displayed."},
+    {"tilt", T_DOUBLE, kNumbers + offsetof(Result, tilt), READONLY,
+     "Degrees; 90 looks straight down."},
+    {"turned", T_DOUBLE, kNumbers + offsetof(Result, turned), READONLY,
+     "From a tracker: degrees, counted through whole turns."},
+    {"speed", T_DOUBLE, kNumbers + offsetof(Result, speed), READONLY,
+     "From a tracker: degrees a second."},
+    {},
+}};
 
 // These live as long as the process.
 PyTypeObject* result_type = nullptr;
-std::array<PyObject*, 3> status_names{};
+std::array<PyObject*, 3> status_words{};
+std::array<PyObject*, static_cast<std::size_t>(Reason::lost) + 1> reason_words{};
 
-PyObject* make(PyObject* label, double angle, double sigma, PyObject* status, double distance) {
+PyObject* make(PyObject* label, PyObject* status, PyObject* reason, const Result& numbers) {
   ResultObject* result = PyObject_New(ResultObject, result_type);
   if (result != nullptr) {
-    *result = {result->head, Py_NewRef(label), Py_NewRef(status), angle, sigma, distance};
+    *result = {result->head, Py_NewRef(label), Py_NewRef(status), Py_NewRef(reason), numbers};
   }
   return reinterpret_cast<PyObject*>(result);
 }
 
 PyObject* unpickle(PyTypeObject* /*type*/, PyObject* arguments, PyObject* /*keywords*/) {
-  ResultObject given{};
-  const int parsed = PyArg_ParseTuple(arguments, "OddUd", &given.label, &given.angle, &given.sigma,
-                                      &given.status, &given.distance);
-  return parsed != 0 ? make(given.label, given.angle, given.sigma, given.status, given.distance)
-                     : nullptr;
+  ResultObject given = {{}, nullptr, nullptr, reason_words[0], {}};
+  Result& n = given.numbers;
+  const int parsed = PyArg_ParseTuple(arguments, "OddUd|Uddddddd", &given.label, &n.angle, &n.sigma,
+                                      &given.status, &n.distance, &given.reason, &n.x, &n.y,
+                                      &n.scale, &n.roll, &n.tilt, &n.turned, &n.speed);
+  return parsed != 0 ? make(given.label, given.status, given.reason, n) : nullptr;
 }
 
 void destroy(PyObject* self) {
-  Py_DECREF(reinterpret_cast<ResultObject*>(self)->label);
-  Py_DECREF(reinterpret_cast<ResultObject*>(self)->status);
+  const auto* result = reinterpret_cast<ResultObject*>(self);
+  Py_DECREF(result->label);
+  Py_DECREF(result->status);
+  Py_DECREF(result->reason);
   PyObject_Free(self);
   Py_DECREF(result_type);
 }
 
-py::tuple fields(py::handle self) {
-  return py::make_tuple(self.attr("label"), self.attr("angle"), self.attr("sigma"),
-                        self.attr("status"), self.attr("distance"));
+py::dict to_dict(py::handle self) {
+  py::dict fields;
+  for (const PyMemberDef* member = members.data(); member->name != nullptr; ++member) {
+    fields[member->name] = self.attr(member->name);
+  }
+  return fields;
 }
 
-py::str text(py::handle self) {
-  return py::str("Result(label={!r}, angle={!r}, sigma={!r}, status={!r}, distance={!r})")
-      .format(*fields(self));
+py::tuple values(py::handle self) { return to_dict(self).attr("values")(); }
+
+// Results are compared by this, so that NaN equals NaN.
+py::str exact_text(py::handle self) { return py::repr(values(self)); }
+
+py::str short_text(py::handle self) {
+  py::list parts;
+  for (const auto& [name, value] : to_dict(self)) {
+    if (!py::isinstance<py::float_>(value)) {
+      if (!value.equal(py::str(""))) {
+        parts.append(py::str("{}={!r}").format(name, value));
+      }
+    } else if (!std::isnan(value.cast<double>())) {
+      parts.append(py::str("{}={!r}").format(name, value.attr("__round__")(3)));
+    }
+  }
+  return py::str("Result({})").format(py::str(", ").attr("join")(parts));
 }
 
 } // namespace
 
 py::object to_python(const Result& result, py::handle labels) {
   PyObject* label = result.index < 0 ? Py_None : PyTuple_GetItem(labels.ptr(), result.index);
-  PyObject* status = status_names[static_cast<std::size_t>(result.status)];
-  PyObject* made =
-      label != nullptr ? make(label, result.angle, result.sigma, status, result.distance) : nullptr;
+  PyObject* status = status_words[static_cast<std::size_t>(result.status)];
+  PyObject* reason = reason_words[static_cast<std::size_t>(result.reason)];
+  PyObject* made = label != nullptr ? make(label, status, reason, result) : nullptr;
   if (made == nullptr) {
     throw py::error_already_set();
   }
@@ -70,15 +121,6 @@ py::object to_python(const Result& result, py::handle labels) {
 }
 
 void bind_result(py::module_& module) {
-  static std::array<PyMemberDef, 6> members = {{
-      {"label", T_OBJECT, offsetof(ResultObject, label), READONLY, "The object; None if unknown."},
-      {"angle", T_DOUBLE, offsetof(ResultObject, angle), READONLY, "Degrees; NaN if unknown."},
-      {"sigma", T_DOUBLE, offsetof(ResultObject, sigma), READONLY, "The angle's standard error."},
-      {"status", T_OBJECT, offsetof(ResultObject, status), READONLY, "ok, ambiguous or unknown."},
-      {"distance", T_DOUBLE, offsetof(ResultObject, distance), READONLY,
-       "The misfit; 1 is the limit."},
-      {},
-  }};
   std::array<PyType_Slot, 4> slots = {{{Py_tp_members, members.data()},
                                        {Py_tp_new, reinterpret_cast<void*>(unpickle)},
                                        {Py_tp_dealloc, reinterpret_cast<void*>(destroy)},
@@ -90,20 +132,26 @@ void bind_result(py::module_& module) {
     throw py::error_already_set();
   }
   result_type = reinterpret_cast<PyTypeObject*>(type.ptr());
-  status_names = {PyUnicode_InternFromString("ok"), PyUnicode_InternFromString("ambiguous"),
+  status_words = {PyUnicode_InternFromString("ok"), PyUnicode_InternFromString("ambiguous"),
                   PyUnicode_InternFromString("unknown")};
+  py::tuple reasons(reason_words.size());
+  for (std::size_t i = 0; i < reason_words.size(); ++i) {
+    reason_words[i] = PyUnicode_InternFromString(reason_word(static_cast<Reason>(i)));
+    reasons[i] = py::handle(reason_words[i]);
+  }
+  module.attr("REASONS") = reasons; // by the codes that a batch's records hold
 
-  const auto define = [&](const char* name, auto method) {
-    type.attr(name) = py::cpp_function(method, py::is_method(type), py::name(name));
+  const auto define = [&](const char* name, auto method, const char* doc = "") {
+    type.attr(name) = py::cpp_function(method, py::is_method(type), py::name(name), doc);
   };
-  type.attr("__doc__") = "The answer for one frame.";
-  define("__repr__", text);
-  define("__reduce__", [type](py::handle self) { return py::make_tuple(type, fields(self)); });
-  // Through the text, so that two refusals, whose angles are NaN, are equal.
+  type.attr("__doc__") = "The answer for one frame. What was not measured is NaN.";
+  define("to_dict", to_dict, "Every field by its name.");
+  define("__repr__", short_text);
+  define("__reduce__", [type](py::handle self) { return py::make_tuple(type, values(self)); });
   define("__eq__", [type](py::handle self, py::handle other) {
-    return py::isinstance(other, type) && text(self).equal(text(other));
+    return py::isinstance(other, type) && exact_text(self).equal(exact_text(other));
   });
-  define("__hash__", [](py::handle self) { return py::hash(text(self)); });
+  define("__hash__", [](py::handle self) { return py::hash(exact_text(self)); });
   module.attr("Result") = type;
 }
 

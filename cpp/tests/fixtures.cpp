@@ -80,13 +80,20 @@ eigenpose_frame to_c(const Frame& frame) {
 }
 
 Result from_c(const eigenpose_result& result) {
-  return {result.index, static_cast<Status>(result.status), result.angle, result.sigma,
-          result.distance};
+  return {result.index,    static_cast<Status>(result.status),
+          result.angle,    result.sigma,
+          result.distance, static_cast<Reason>(result.reason),
+          result.x,        result.y,
+          result.scale,    result.roll,
+          result.tilt,     result.turned,
+          result.speed};
 }
 
 bool identical(const Result& a, const Result& b) {
   return a.index == b.index && a.status == b.status && same(a.angle, b.angle) &&
-         same(a.sigma, b.sigma) && same(a.distance, b.distance);
+         same(a.sigma, b.sigma) && same(a.distance, b.distance) && a.reason == b.reason &&
+         same(a.x, b.x) && same(a.y, b.y) && same(a.scale, b.scale) && same(a.roll, b.roll) &&
+         same(a.tilt, b.tilt) && same(a.turned, b.turned) && same(a.speed, b.speed);
 }
 
 void query_soundly(const Model& model, const Frame& frame, Workspace& workspace) {

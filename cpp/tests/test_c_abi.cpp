@@ -137,7 +137,7 @@ void check_bad_queries(const Trained& trained) {
               "no object 3");
 
   const auto predict = [&] { return eigenpose_predict(model, &frame, workspace, &result, &error); };
-  for (const int format : {-1, 7, 256}) {
+  for (const int format : {-1, 9, 256}) {
     frame.format = format;
     CHECK_FAILS(predict(), FRAME, "format is unknown");
   }

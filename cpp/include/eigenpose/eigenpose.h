@@ -6,7 +6,8 @@
  * Frames and results may gain fields at their end, so each starts with its size as the caller was
  * compiled. Start from EIGENPOSE_FRAME_INIT or EIGENPOSE_RESULT_INIT. In an array, only the first
  * element's size is read. A new field's zero always means "as before": a library that lacks the
- * field refuses a frame that sets it, and writes zero to it in a result. */
+ * field refuses a frame that sets it, and writes zero to it in a result. A library never reads or
+ * writes more of a struct than its caller has. */
 #ifndef EIGENPOSE_H
 #define EIGENPOSE_H
 
@@ -39,7 +40,8 @@ typedef struct eigenpose_error {
   char message[1024]; /* UTF-8, null-terminated */
 } eigenpose_error;
 
-/* Colour formats have 8 bits a channel, and their fourth byte is ignored. */
+/* Colour formats have 8 bits a channel, and their fourth byte is ignored. Of YUYV and UYVY, only Y
+ * is read, as grey. */
 enum {
   EIGENPOSE_GRAY8 = 0,
   EIGENPOSE_GRAY16 = 1,
@@ -47,7 +49,9 @@ enum {
   EIGENPOSE_RGB = 3,
   EIGENPOSE_BGR = 4,
   EIGENPOSE_RGBA = 5,
-  EIGENPOSE_BGRA = 6
+  EIGENPOSE_BGRA = 6,
+  EIGENPOSE_YUYV = 7,
+  EIGENPOSE_UYVY = 8
 };
 
 typedef struct eigenpose_frame {
@@ -67,16 +71,43 @@ enum {
   EIGENPOSE_STATUS_UNKNOWN = 2    /* nothing learned fits */
 };
 
+/* Why a result is not ok. Later versions may add reasons. */
+enum {
+  EIGENPOSE_REASON_NONE = 0,       /* it is ok */
+  EIGENPOSE_REASON_BLANK = 1,      /* the frame has no contrast */
+  EIGENPOSE_REASON_UNFAMILIAR = 2, /* nothing learned is near */
+  EIGENPOSE_REASON_DETAIL = 3,     /* near a known view, but what lies inside the outline differs */
+  EIGENPOSE_REASON_COLOUR = 4,     /* near a known view, but its colours differ */
+  EIGENPOSE_REASON_OUTSIDE = 5,    /* a known object, at a pose beyond those that were learned */
+  EIGENPOSE_REASON_LOOKALIKE = 6,  /* another object fits nearly as well */
+  EIGENPOSE_REASON_SYMMETRY = 7,   /* another pose of the same object fits nearly as well */
+  EIGENPOSE_REASON_VAGUE = 8,      /* sigma is too large */
+  EIGENPOSE_REASON_COASTING = 9,   /* a tracker has carried the angle over this frame */
+  EIGENPOSE_REASON_LOST = 10       /* a tracker has lost count of the turns */
+};
+
+/* A word such as "blank", which lives for ever; "" for none, and for a number that is no reason. */
+EIGENPOSE_API const char* eigenpose_reason_word(int32_t reason);
+
+/* What was not measured is NaN. */
 typedef struct eigenpose_result {
   uint32_t struct_size;
   int32_t index; /* of the label; -1 if unknown */
   int32_t status;
-  double angle;    /* degrees; NaN if unknown */
-  double sigma;    /* the angle's standard error in degrees; NaN if unknown */
+  double angle;    /* degrees */
+  double sigma;    /* the pose's standard error in degrees */
   double distance; /* the misfit; 1 is the calibrated limit of a known object */
+  int32_t reason;
+  double x, y;   /* pixels: where the training photos' origin lies */
+  double scale;  /* 1 at the training photos' size */
+  double roll;   /* degrees, anticlockwise as displayed */
+  double tilt;   /* degrees; 90 looks straight down */
+  double turned; /* from a tracker: degrees, counted through whole turns */
+  double speed;  /* from a tracker: degrees a second */
 } eigenpose_result;
 
-#define EIGENPOSE_RESULT_INIT {sizeof(eigenpose_result), -1, EIGENPOSE_STATUS_UNKNOWN, 0, 0, 0}
+#define EIGENPOSE_RESULT_INIT                                                                      \
+  {sizeof(eigenpose_result), -1, EIGENPOSE_STATUS_UNKNOWN, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0}
 
 /* On failure, these set *model to NULL. The second keeps no pointer to the bytes. */
 EIGENPOSE_API eigenpose_code eigenpose_model_load(const char* utf8_path, eigenpose_model** model,
@@ -122,7 +153,8 @@ EIGENPOSE_API eigenpose_code eigenpose_predict_batch(const eigenpose_model* mode
                                                      eigenpose_error* error);
 
 /* Writes the best distinct explanations, best first, and their number to *count. Each keeps its
- * index and angle whatever its status. This visits every knot, so it is slower than predict. */
+ * index and angle whatever its status. This visits every knot, so it is slower than predict. It
+ * writes no more than 1024, or 32 for each object if that is more. */
 EIGENPOSE_API eigenpose_code eigenpose_candidates(const eigenpose_model* model,
                                                   const eigenpose_frame* frame,
                                                   eigenpose_workspace* workspace,

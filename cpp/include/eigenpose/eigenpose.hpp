@@ -6,6 +6,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <stdexcept>
 #include <string>
@@ -30,8 +31,9 @@ private:
   ErrorCode code_;
 };
 
-// Colour formats have 8 bits a channel, and their fourth byte is ignored.
-enum class PixelFormat : std::uint8_t { gray8, gray16, gray32f, rgb, bgr, rgba, bgra };
+// Colour formats have 8 bits a channel, and their fourth byte is ignored. Of yuyv and uyvy, only Y
+// is read, as grey.
+enum class PixelFormat : std::uint8_t { gray8, gray16, gray32f, rgb, bgr, rgba, bgra, yuyv, uyvy };
 
 struct Frame {
   const void* data = nullptr; // the top left pixel
@@ -47,12 +49,40 @@ enum class Status : std::uint8_t {
   unknown,   // nothing learned fits
 };
 
+// Why a result is not ok.
+enum class Reason : std::uint8_t {
+  none,       // it is ok
+  blank,      // the frame has no contrast
+  unfamiliar, // nothing learned is near
+  detail,     // near a known view, but what lies inside the outline differs
+  colour,     // near a known view, but its colours differ
+  outside,    // a known object, at a pose beyond those that were learned
+  lookalike,  // another object fits nearly as well
+  symmetry,   // another pose of the same object fits nearly as well
+  vague,      // sigma is too large
+  coasting,   // a tracker has carried the angle over this frame
+  lost,       // a tracker has lost count of the turns
+};
+
+// The enumerator's name, and "" for none.
+EIGENPOSE_API const char* reason_word(Reason reason) noexcept;
+
+// What was not measured is NaN.
 struct Result {
-  int index; // of the label; -1 if unknown
-  Status status;
-  double angle;    // degrees; NaN if unknown
-  double sigma;    // the angle's standard error in degrees; NaN if unknown
-  double distance; // the misfit; 1 is the calibrated limit of a known object
+  static constexpr double kUnmeasured = std::numeric_limits<double>::quiet_NaN();
+
+  int index = -1; // of the label; -1 if unknown
+  Status status = Status::unknown;
+  double angle = kUnmeasured;    // degrees
+  double sigma = kUnmeasured;    // the pose's standard error in degrees
+  double distance = kUnmeasured; // the misfit; 1 is the calibrated limit of a known object
+  Reason reason = Reason::none;
+  double x = kUnmeasured, y = kUnmeasured; // pixels: where the training photos' origin lies
+  double scale = kUnmeasured;              // 1 at the training photos' size
+  double roll = kUnmeasured;               // degrees, anticlockwise as displayed
+  double tilt = kUnmeasured;               // degrees; 90 looks straight down
+  double turned = kUnmeasured;             // from a tracker: degrees, counted through whole turns
+  double speed = kUnmeasured;              // from a tracker: degrees a second
 };
 
 constexpr int kAnyObject = -1;

@@ -15,16 +15,19 @@ struct Layout {
   Sample sample;
   int sample_bytes, samples;
   bool blue_first;
+  int first = 0; // the sample of a pixel that is read first
 };
 
 // In the order of PixelFormat.
-constexpr std::array<Layout, 7> kLayouts = {{{Sample::u8, 1, 1, false},
+constexpr std::array<Layout, 9> kLayouts = {{{Sample::u8, 1, 1, false},
                                              {Sample::u16, 2, 1, false},
                                              {Sample::f32, 4, 1, false},
                                              {Sample::u8, 1, 3, false},
                                              {Sample::u8, 1, 3, true},
                                              {Sample::u8, 1, 4, false},
-                                             {Sample::u8, 1, 4, true}}};
+                                             {Sample::u8, 1, 4, true},
+                                             {Sample::u8, 1, 2, false},
+                                             {Sample::u8, 1, 2, false, 1}}};
 
 detail::Pixels pixels_of(const Frame& frame) {
   if (static_cast<std::size_t>(frame.format) >= kLayouts.size()) {
@@ -40,10 +43,10 @@ detail::Pixels pixels_of(const Frame& frame) {
   if (frame.stride != 0 && frame.stride < row && frame.stride > -row) {
     throw Error(ErrorCode::bad_frame, "the frame's stride is shorter than a row; give it in bytes");
   }
-  return {static_cast<const std::uint8_t*>(frame.data),
+  return {static_cast<const std::uint8_t*>(frame.data) + layout.first,
           frame.width,
           frame.height,
-          layout.samples == 1 ? 1 : 3,
+          layout.samples < 3 ? 1 : 3,
           frame.stride != 0 ? frame.stride : row,
           pixel,
           layout.sample_bytes,
@@ -151,6 +154,15 @@ Workspace::Workspace(const Model& model)
 Workspace::Workspace(Workspace&& other) noexcept = default;
 Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 Workspace::~Workspace() = default;
+
+const char* reason_word(Reason reason) noexcept {
+  constexpr std::array kWords = {"",       "blank",    "unfamiliar", "detail",
+                                 "colour", "outside",  "lookalike",  "symmetry",
+                                 "vague",  "coasting", "lost"};
+  static_assert(kWords.size() == static_cast<std::size_t>(Reason::lost) + 1);
+  const auto index = static_cast<std::size_t>(reason);
+  return index < kWords.size() ? kWords[index] : "";
+}
 
 const char* simd() { return detail::active_kernels().name; }
 

@@ -1,9 +1,11 @@
 // The C ABI: it converts structs and exceptions, and leaves the rest to the C++ API.
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstring>
 #include <limits>
 #include <new>
+#include <vector>
 
 #include "api/batch.hpp"
 #include "eigenpose/eigenpose.h"
@@ -12,6 +14,7 @@
 using eigenpose::Error;
 using eigenpose::ErrorCode;
 using eigenpose::PixelFormat;
+using eigenpose::Reason;
 using eigenpose::Result;
 using eigenpose::Status;
 
@@ -22,10 +25,15 @@ struct eigenpose_model {
 struct eigenpose_workspace {
   // A batch is converted in runs, which are long so that their frames share much.
   static constexpr std::size_t kRun = 1024;
+  // Distinct angles of one object are 12 degrees apart, so a turn has no more candidates than this.
+  static constexpr std::size_t kCandidatesAnObject = 32;
+
+  explicit eigenpose_workspace(const eigenpose::Model& model)
+      : workspace(model), results(std::max(kRun, kCandidatesAnObject * model.size())) {}
 
   eigenpose::Workspace workspace;
   std::array<eigenpose::Frame, kRun> frames{};
-  std::array<Result, kRun> results{};
+  std::vector<Result> results;
 };
 
 namespace {
@@ -38,11 +46,27 @@ static_assert(EIGENPOSE_GRAY8 == int(PixelFormat::gray8) &&
               EIGENPOSE_GRAY16 == int(PixelFormat::gray16) &&
               EIGENPOSE_GRAY32F == int(PixelFormat::gray32f) &&
               EIGENPOSE_RGB == int(PixelFormat::rgb) && EIGENPOSE_BGR == int(PixelFormat::bgr) &&
-              EIGENPOSE_RGBA == int(PixelFormat::rgba) && EIGENPOSE_BGRA == int(PixelFormat::bgra));
+              EIGENPOSE_RGBA == int(PixelFormat::rgba) &&
+              EIGENPOSE_BGRA == int(PixelFormat::bgra) &&
+              EIGENPOSE_YUYV == int(PixelFormat::yuyv) && EIGENPOSE_UYVY == int(PixelFormat::uyvy));
 static_assert(EIGENPOSE_STATUS_OK == int(Status::ok) &&
               EIGENPOSE_STATUS_AMBIGUOUS == int(Status::ambiguous) &&
               EIGENPOSE_STATUS_UNKNOWN == int(Status::unknown));
+static_assert(EIGENPOSE_REASON_NONE == int(Reason::none) &&
+              EIGENPOSE_REASON_BLANK == int(Reason::blank) &&
+              EIGENPOSE_REASON_UNFAMILIAR == int(Reason::unfamiliar) &&
+              EIGENPOSE_REASON_DETAIL == int(Reason::detail) &&
+              EIGENPOSE_REASON_COLOUR == int(Reason::colour) &&
+              EIGENPOSE_REASON_OUTSIDE == int(Reason::outside) &&
+              EIGENPOSE_REASON_LOOKALIKE == int(Reason::lookalike) &&
+              EIGENPOSE_REASON_SYMMETRY == int(Reason::symmetry) &&
+              EIGENPOSE_REASON_VAGUE == int(Reason::vague) &&
+              EIGENPOSE_REASON_COASTING == int(Reason::coasting) &&
+              EIGENPOSE_REASON_LOST == int(Reason::lost));
 
+// The structs' sizes in the first release.
+constexpr std::size_t kFirstFrameBytes = offsetof(eigenpose_frame, data) + sizeof(void*);
+constexpr std::size_t kFirstResultBytes = offsetof(eigenpose_result, reason);
 // No version's structs will be larger, so a size beyond this was never set.
 constexpr std::size_t kMaxStructBytes = 256;
 
@@ -80,10 +104,16 @@ template <class T> T* non_null(T* pointer, const char* name) {
   return pointer;
 }
 
+// An unknown value stays unknown, though the enum has only a byte.
+template <class Enum> Enum narrowed(std::int32_t value) {
+  return static_cast<Enum>(std::min<std::uint32_t>(static_cast<std::uint32_t>(value), 255));
+}
+
 // The bytes from an element of the caller's array to the next.
-template <class Struct> std::size_t step_of(const Struct* first, const char* name) {
+template <class Struct>
+std::size_t step_of(const Struct* first, std::size_t least, const char* name) {
   const std::size_t size = non_null(first, name)->struct_size;
-  if (size < sizeof(Struct) || size > kMaxStructBytes) {
+  if (size < least || size > kMaxStructBytes) {
     throw Error(ErrorCode::bad_argument, std::string("the struct_size of `") + name + "` is " +
                                              std::to_string(size) +
                                              "; start from the struct's INIT macro");
@@ -95,19 +125,20 @@ template <class Struct> std::size_t step_of(const Struct* first, const char* nam
 class Frames {
 public:
   Frames(const eigenpose_frame* first, const char* name)
-      : bytes_(reinterpret_cast<const char*>(first)), step_(step_of(first, name)) {}
+      : bytes_(reinterpret_cast<const char*>(first)),
+        step_(step_of(first, kFirstFrameBytes, name)) {}
 
   eigenpose::Frame operator[](std::size_t index) const {
     const char* at = bytes_ + index * step_;
-    eigenpose_frame frame;
-    std::memcpy(&frame, at, sizeof frame);
-    if (std::any_of(at + sizeof frame, at + step_, [](char byte) { return byte != 0; })) {
+    const std::size_t shared = std::min(step_, sizeof(eigenpose_frame));
+    eigenpose_frame frame{};
+    std::memcpy(&frame, at, shared);
+    if (std::any_of(at + shared, at + step_, [](char byte) { return byte != 0; })) {
       throw Error(ErrorCode::bad_frame,
                   "the frame sets a field that this library does not know; upgrade eigenpose");
     }
-    // Narrowing must not turn an unknown format into a known one.
-    const auto format = std::min<std::uint32_t>(static_cast<std::uint32_t>(frame.format), 255);
-    return {frame.data, frame.width, frame.height, frame.stride, static_cast<PixelFormat>(format)};
+    return {frame.data, frame.width, frame.height, frame.stride,
+            narrowed<PixelFormat>(frame.format)};
   }
 
 private:
@@ -119,7 +150,7 @@ private:
 class Results {
 public:
   Results(eigenpose_result* first, const char* name)
-      : bytes_(reinterpret_cast<char*>(first)), step_(step_of(first, name)) {}
+      : bytes_(reinterpret_cast<char*>(first)), step_(step_of(first, kFirstResultBytes, name)) {}
 
   void set(std::size_t index, const Result& result) const {
     const eigenpose_result converted = {static_cast<std::uint32_t>(step_),
@@ -127,24 +158,19 @@ public:
                                         static_cast<std::int32_t>(result.status),
                                         result.angle,
                                         result.sigma,
-                                        result.distance};
+                                        result.distance,
+                                        static_cast<std::int32_t>(result.reason),
+                                        result.x,
+                                        result.y,
+                                        result.scale,
+                                        result.roll,
+                                        result.tilt,
+                                        result.turned,
+                                        result.speed};
     char* at = bytes_ + index * step_;
-    std::memcpy(at, &converted, sizeof converted);
-    std::fill(at + sizeof converted, at + step_, '\0');
-  }
-
-  // The array can stand in for one of C++ results, which spares a buffer of unknown length.
-  [[nodiscard]] Result* borrow() const { return reinterpret_cast<Result*>(bytes_); }
-
-  // Converts borrowed results in place. From the last, none is overwritten before it is read.
-  void convert(std::size_t count) const {
-    static_assert(sizeof(Result) <= sizeof(eigenpose_result) &&
-                  alignof(Result) <= alignof(eigenpose_result));
-    while (count-- > 0) {
-      Result result;
-      std::memcpy(&result, bytes_ + count * sizeof result, sizeof result);
-      set(count, result);
-    }
+    const std::size_t shared = std::min(step_, sizeof converted);
+    std::memcpy(at, &converted, shared);
+    std::fill(at + shared, at + step_, '\0');
   }
 
 private:
@@ -215,7 +241,7 @@ eigenpose_code eigenpose_workspace_create(const eigenpose_model* model,
                                           eigenpose_workspace** workspace, eigenpose_error* error) {
   return guarded(error, [&] {
     *non_null(workspace, "workspace") = nullptr;
-    *workspace = new eigenpose_workspace{eigenpose::Workspace(non_null(model, "model")->model)};
+    *workspace = new eigenpose_workspace(non_null(model, "model")->model);
   });
 }
 
@@ -270,9 +296,17 @@ eigenpose_code eigenpose_candidates(const eigenpose_model* model, const eigenpos
       return;
     }
     const Results out(results, "results");
-    *count = known.candidates(Frames(frame, "frame")[0], scratch, out.borrow(), capacity);
-    out.convert(*count);
+    std::vector<Result>& found = workspace->results;
+    *count = known.candidates(Frames(frame, "frame")[0], scratch, found.data(),
+                              std::min(capacity, found.size()));
+    for (std::size_t i = 0; i < *count; ++i) {
+      out.set(i, found[i]);
+    }
   });
+}
+
+const char* eigenpose_reason_word(int32_t reason) {
+  return eigenpose::reason_word(narrowed<Reason>(reason));
 }
 
 const char* eigenpose_simd(void) {
