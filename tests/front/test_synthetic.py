@@ -3,7 +3,21 @@
 import numpy as np
 import pytest
 
-from eigenpose.synthetic import OCCLUDERS, Solid, dial, jitter, occlude, relight, turntable, warp
+from eigenpose.synthetic import (
+    BACKDROPS,
+    OCCLUDERS,
+    Placed,
+    Solid,
+    backdrop,
+    dial,
+    jitter,
+    occlude,
+    paste,
+    relight,
+    scene,
+    turntable,
+    warp,
+)
 
 
 def distance(first, second):
@@ -92,3 +106,63 @@ def test_an_occluder_hides_the_share_asked_for(kind, share):
 def test_a_bad_occluder_is_refused(kind, share):
     with pytest.raises(ValueError, match="must"):
         occlude(kind, share)
+
+
+def test_every_tilt_fits_the_frame_and_from_above_a_turn_is_a_roll():
+    for tilt in (-90, -20, 0, 45, 90):
+        opacity = Solid(1).render(40, 48, tilt=tilt, alpha=True)[..., 1]
+        assert opacity.max() == 255
+        assert not opacity[[0, -1]].any() | opacity[:, [0, -1]].any()
+    first, turned = (Solid(1).render(a, 48, tilt=90, lamps=a) for a in (0, 90))
+    assert np.abs(np.rot90(first).astype(int) - turned).mean() < 1
+
+
+def test_alpha_is_what_hides_the_background():
+    layers = Solid(2).render(10, 48, alpha=True).astype(int)
+    on_white = Solid(2).render(10, 48, background=1.0)
+    assert np.abs(layers[..., 0] + 255 - layers[..., 1] - on_white).max() <= 1
+
+
+def test_paste_follows_the_conventions_of_results():
+    layers = Solid(0).render(0, 32, alpha=True)
+    frame = np.zeros((60, 80, 1), np.float32)
+    paste(frame, layers, Placed("a", 0, x=45.5, y=25.5, scale=1, roll=90))
+    assert np.abs(frame[10:42, 30:62, 0] - np.rot90(layers[..., 0])).max() < 0.01
+
+
+@pytest.mark.parametrize("kind", BACKDROPS)
+def test_a_scene_shows_its_truth(kind):
+    solids = {"a": Solid(0), "b": Solid(1)}
+    rng = np.random.default_rng(0)
+    frame, truth = scene(solids, rng, (150, 260), kind=kind, count=3, size=48, roll=20, noise=0)
+    assert (frame.shape, frame.dtype, len(truth)) == ((150, 260), np.uint8, 3)
+    assert backdrop(kind, (9, 7), rng, color=True).shape == (9, 7, 3)
+    for placed in truth:
+        alone = np.zeros((150, 260, 1), np.float32)
+        layers = solids[placed.label].render(placed.angle, 48, alpha=True)
+        inside = paste(alone, layers, placed) > 0.99
+        assert np.corrcoef(alone[inside, 0], frame[inside])[0, 1] > 0.95
+
+
+@pytest.mark.parametrize(
+    ("fault", "least", "most"),
+    [({"hidden": 0.2}, 0.15, 0.25), ({"shadow": 0.5}, 0.2, 0.8), ({"lamps": 60}, 0.5, 1)],
+)
+def test_a_fault_changes_its_share_of_the_part(fault, least, most):
+    def shot(**options):
+        rng = np.random.default_rng(1)
+        return scene({"a": Solid(0)}, rng, (120, 120), count=1, size=64, noise=0, **options)
+
+    (clean, truth), (spoiled, same) = shot(), shot(**fault)
+    layers = Solid(0).render(truth[0].angle, 64, alpha=True)
+    inside = paste(np.zeros((120, 120, 1), np.float32), layers, truth[0]) > 0.5
+    assert truth == same
+    assert least < (np.abs(clean.astype(int) - spoiled)[inside] > 3).mean() < most
+
+
+def test_a_varied_dial_keeps_its_style_as_the_needle_turns():
+    first, turned, other = (
+        dial(angle, np.random.default_rng(seed), varied=True)
+        for angle, seed in ((0, 0), (90, 0), (0, 1))
+    )
+    assert 0 < (first != turned).mean() < 0.3 < (first != other).mean()

@@ -21,15 +21,19 @@ _DIGITS = ("abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "
 _LIT = np.array([[stroke in digit for digit in _DIGITS] for stroke in _STROKES])
 
 
-def dial(angle: float, rng: np.random.Generator, size: int = 96) -> Pixels:
+def dial(angle: float, rng: np.random.Generator, size: int = 96, *, varied: bool = False) -> Pixels:
     """One RGB photo of a new dial whose pointer is `angle` degrees clockwise from the top.
 
     The style depends on `rng` alone, so equal generators give one dial at several angles.
+    `varied` is what crops from the field add: loose centring, a slanted camera, dark and printed
+    faces, thin needles with counterweights, dirt, and streaks of glare.
     """
     radius = rng.uniform(0.78, 0.98)
     steps = (np.arange(size) * 2 + 1) / size - 1
     x, y = np.meshgrid(steps - rng.normal(0, 0.04), rng.normal(0, 0.04) - steps)
     x, y = x / radius, y / (radius * rng.uniform(0.93, 1.07))
+    if varied:
+        x[:], y[:] = _askew(x, y, rng)
     softness = 2 / size + rng.uniform(0.005, 0.06)
     image = np.full((size, size, 3), rng.uniform(0.3, 0.9) + rng.uniform(-0.08, 0.08, 3))
 
@@ -41,17 +45,52 @@ def dial(angle: float, rng: np.random.Generator, size: int = 96) -> Pixels:
     rim = np.hypot(x, y) - 1
     ink = (0.7, 0.15, 0.15) if rng.random() < 0.3 else rng.uniform(0.05, 0.3)
     paint(rim, rng.uniform(0.7, 0.95) + rng.uniform(-0.07, 0.05, 3))
+    dark_face = varied and rng.random() < 0.15
+    if dark_face:
+        paint(rim, rng.uniform(0.05, 0.25) + rng.uniform(0, 0.1, 3))
+        ink = rng.uniform(0.7, 0.95)
+    for _ in range(rng.integers(4) if varied else 0):
+        paint(_print(x, y, rng), rng.uniform(0, 0.7, 3), rng.uniform(0.3, 0.9))
     paint(np.abs(rim) - rng.uniform(0.005, 0.03), ink, rng.random())
     paint(_ticks(x, y, rng), ink)
     paint(_digits(x, y, rng), ink, 0.9 if rng.random() < 0.8 else 0.0)
 
     outline = rng.uniform((0.6, 0.05, 0.07, 0.0, 0.14), (0.9, 0.3, 0.22, 0.04, 0.32))
+    if varied and rng.random() < 0.4:
+        outline = rng.uniform((0.65, 0.1, 0.04, 0.01, 0.07), (0.95, 0.45, 0.09, 0.04, 0.16))
     shadow_x, shadow_y = rng.uniform(-0.06, 0.06, 2)
     paint(_pointer(x - shadow_x, y - shadow_y, angle, outline), 0.0, rng.uniform(0, 0.3))
     red, dark = rng.uniform((0.6, 0.03, 0.03), (0.95, 0.25, 0.25)), rng.uniform(0.03, 0.25, 3)
-    paint(_pointer(x, y, angle, outline), red if rng.random() < 0.85 else dark)
+    plain = 1 - dark if dark_face else dark
+    paint(
+        _pointer(x, y, angle, outline), red if rng.random() < (0.6 if varied else 0.85) else plain
+    )
     paint(rim + 1 - rng.uniform(0.03, 0.08), rng.uniform(0.1, 0.8), rng.random())
+    for _ in range(rng.integers(5) if varied else 0):
+        spot_x, spot_y = rng.uniform(-1, 1, 2)
+        dirt = np.hypot(x - spot_x, y - spot_y) - rng.uniform(0.03, 0.25)
+        paint(dirt, rng.uniform(0.3, 1) * np.array([0.5, 0.4, 0.25]), rng.uniform(0.2, 0.7))
+    if varied and rng.random() < 0.35:
+        bearing = rng.uniform(0, np.pi)
+        aside = x * np.cos(bearing) + y * np.sin(bearing) - rng.uniform(-0.8, 0.8)
+        paint(np.abs(aside) - rng.uniform(0.03, 0.25), 1.0, rng.uniform(0.2, 0.75))
     return _photograph(image, x, y, rng)
+
+
+def _askew(x: Field, y: Field, rng: np.random.Generator) -> tuple[Field, Field]:
+    """The face's coordinates in a crop that is off centre, loose or tight, and slightly slanted."""
+    (left, up), (lean_x, lean_y) = rng.normal(0, 0.06, 2), rng.uniform(-0.07, 0.07, 2)
+    zoom = rng.uniform(0.9, 1.2) / (1 + lean_x * x + lean_y * y)
+    return zoom * x + left, zoom * y + up
+
+
+def _print(x: Field, y: Field, rng: np.random.Generator) -> Field:
+    """A line of lettering or a maker's mark, as a row of bars."""
+    middle_x, middle_y, half_width, half_height, pitch = rng.uniform(
+        (-0.4, -0.55, 0.08, 0.03, 0.05), (0.4, 0.55, 0.35, 0.09, 0.12)
+    )
+    box = np.maximum(np.abs(x - middle_x) - half_width, np.abs(y - middle_y) - half_height)
+    return np.asarray(np.maximum(box, np.abs(x % pitch - pitch / 2) - pitch / 3))
 
 
 def _ticks(x: Field, y: Field, rng: np.random.Generator) -> Field:

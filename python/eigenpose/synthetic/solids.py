@@ -14,9 +14,10 @@ from .shapes import Ball, Box, Cylinder, Floats, Shape
 # Each with a scale that evens out their bulk, so that a box does not swallow its neighbours.
 _SHAPES: tuple[tuple[Shape, float], ...] = ((Box(), 0.85), (Cylinder(), 1.0), (Ball(), 1.2))
 _FILL = 0.94  # of the frame's shorter side, at the angle where the object reaches furthest
-_LUMA = np.array([[0.299, 0.587, 0.114]], np.float32)
+LUMA = np.array([[0.299, 0.587, 0.114]], np.float32)
 # The key light, the fill light and the centre of the highlight: x right, y up, z to the camera.
 _LIGHTS = np.array([[-0.48, 0.64, 0.6], [0.8, -0.1, 0.59], [-0.268, 0.358, 0.894]], np.float32)
+_EVERY_COLATITUDE = tuple(range(-180, 180, 10))  # upside down too, which centres the pivot
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Solid:
 
     def __init__(self, seed: int) -> None:
         self._parts = _assemble(np.random.default_rng(seed))
-        self._framings: dict[float, tuple[float, float]] = {}
+        self._framings: dict[tuple[float, ...], tuple[float, float]] = {}
 
     def render(
         self,
@@ -45,18 +46,26 @@ class Solid:
         background: float | tuple[float, float, float] = 0.0,
         color: bool = False,
         colatitude: float = 60.0,
+        tilt: float | None = None,
+        lamps: float = 0.0,
+        alpha: bool = False,
     ) -> NDArray[np.uint8]:
         """Photograph the object turned by `angle` degrees, anticlockwise as seen from above.
 
         `size` is a side or (height, width), and `background` a level or RGB triple in [0, 1].
-        The camera looks from `colatitude` degrees off the vertical. The result has shape
-        (height, width), or (height, width, 3) in RGB order with `color`.
+        The camera is fixed `colatitude` degrees off the vertical, and zoomed to fit that view. With
+        `tilt` (90 looks straight down) it rides on an arm instead, at one zoom for every tilt.
+        `lamps` swings the lights anticlockwise about the line of sight, in degrees.
+
+        The result has shape (height, width), or (height, width, 3) in RGB order with `color`.
+        `alpha` adds the opacity as a last channel; on black, the others are premultiplied by it.
         """
         height, width = size if isinstance(size, tuple) else (size, size)
-        channels = np.eye(3, dtype=np.float32) if color else _LUMA
+        channels = np.eye(3, dtype=np.float32) if color else LUMA
         x, y, factor = _rays(height, width)
-        zoom, lift = self._framing(colatitude)
-        view = zoom * _view(angle, colatitude)
+        zoom, lift = self._framing((colatitude,) if tilt is None else _EVERY_COLATITUDE)
+        view = zoom * _view(angle, colatitude if tilt is None else 90 - tilt)
+        lights = _LIGHTS @ _view(lamps, 0).T
 
         canvas = np.empty((len(channels), *x.shape), np.float32)
         canvas[:] = (channels @ np.full(3, background, np.float32))[:, None, None]
@@ -68,24 +77,27 @@ class Solid:
             seen, points, normals = _cast(
                 part.shape, centre, axes, x[window], y[window], depth[window]
             )
-            for plane, shade in zip(canvas, _shade(part, points, normals, channels), strict=True):
+            shades = _shade(part, points, lights @ normals, channels)
+            for plane, shade in zip(canvas, shades, strict=True):
                 plane[window][seen] = shade
+        if alpha:
+            canvas = np.concatenate([canvas, np.isfinite(depth)[None]])
 
         rows = sum((canvas[:, i::factor] for i in range(1, factor)), canvas[:, ::factor])
         pixels = sum((rows[..., i::factor] for i in range(1, factor)), rows[..., ::factor])
         image = (pixels * (255 / factor**2) + 0.5).clip(0, 255).astype(np.uint8)
-        return np.ascontiguousarray(image.transpose(1, 2, 0) if color else image[0])
+        return np.ascontiguousarray(image.transpose(1, 2, 0) if color or alpha else image[0])
 
-    def _framing(self, colatitude: float) -> tuple[float, float]:
+    def _framing(self, colatitudes: tuple[float, ...]) -> tuple[float, float]:
         """The zoom and vertical shift that keep a whole turn just inside the frame."""
-        if colatitude not in self._framings:
-            views = np.array([_view(angle, colatitude) for angle in range(0, 360, 10)])
+        if colatitudes not in self._framings:
+            views = np.array([_view(angle, c) for c in colatitudes for angle in range(0, 360, 10)])
             outward = np.concatenate([views[:, 0], views[:, 1], -views[:, 1]]).T
             reach = [p.centre @ outward + p.shape.support(p.axes.T @ outward) for p in self._parts]
             side, top, bottom = np.max(reach, axis=0).reshape(3, -1).max(axis=1).tolist()
             zoom = _FILL / max(side, (top + bottom) / 2)
-            self._framings[colatitude] = zoom, zoom * (bottom - top) / 2
-        return self._framings[colatitude]
+            self._framings[colatitudes] = zoom, zoom * (bottom - top) / 2
+        return self._framings[colatitudes]
 
 
 def turntable(
@@ -190,11 +202,11 @@ def _cast(
     return seen, points, normals
 
 
-def _shade(part: _Part, points: Floats, normals: Floats, channels: Floats) -> Floats:
-    """Blinn-Phong shading, one row a channel."""
+def _shade(part: _Part, points: Floats, cosines: Floats, channels: Floats) -> Floats:
+    """Blinn-Phong shading, one row a channel, from the cosines between lights and normals."""
     first, second = np.sin(part.waves[:, :3] @ points + part.waves[:, 3:])
     mix = (4 * first * second - 0.3).clip(0, 1)
-    key, fill, highlight = np.maximum(_LIGHTS @ normals, 0)
+    key, fill, highlight = np.maximum(cosines, 0)
     light = 0.26 + 0.68 * key + 0.2 * fill
     strong, pale = (channels @ part.colors).T[..., None]
     return np.asarray((strong + (pale - strong) * mix) * light + 0.25 * np.exp(40 * highlight - 40))
