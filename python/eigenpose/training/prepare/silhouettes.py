@@ -1,0 +1,159 @@
+"""The outline of the object in each photo, found from what lies behind it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array, thinned
+from . import backdrops
+from .backdrops import Backdrop
+from .morphology import border, closed, filled_in, grown, main_pieces, pieces, shrunk
+
+_SAMPLE = 48  # photos that are enough to learn the backdrop from, and to work on at once
+_FEW = 12  # photos that are enough to tell what kind of backdrop it is
+_EVEN = 0.008  # of a photo's range: a backdrop with fainter features than this is plain
+_VISIBLE = 0.045  # of a photo's range: anything fainter is a glow, a reflection or a soft shadow
+
+
+@dataclass(frozen=True)
+class Silhouettes:
+    cover: Array  # (photo, row, column) float32: the share of each pixel that the object covers
+    # (row, column, channel): the backdrop alone at the photos' typical exposure, filled in
+    # smoothly where it never shows. None if the object fills the frame; `cover` is then all ones.
+    scene: Array | None
+    plain: bool  # the backdrop is one even shade, or there is none
+
+
+def find_silhouettes(
+    photos: Array, used: Array, backdrop: Array | None = None, opacity: Array | None = None
+) -> Silhouettes:
+    """Outline one object in its square photos (photo, row, column, channel).
+
+    `used` (row, column) is False under the user's mask, where an outlined object has no cover.
+    `backdrop` is a photo of the empty scene at any exposure, and `opacity` (photo, row, column) is
+    the photos' alpha.
+    """
+    planes = photos.transpose(0, 3, 1, 2)
+    some = _unmasked(thinned(planes, _SAMPLE), used)
+    if opacity is not None and opacity.min() < 0.5:
+        return _with_scene((opacity * used).astype(np.float32), some, used)
+    rim, few = _rim(used), thinned(some, _FEW)
+    model = _choose_backdrop(some, rim, used) if backdrop is None else _given(backdrop, some, rim)
+    if model is None and not backdrops.stands_out(few):
+        return _frame_filling(photos)
+    cover = np.empty(photos.shape[:3], np.float32)
+    for start in range(0, len(photos), _SAMPLE):
+        batch = _unmasked(planes[start : start + _SAMPLE], used)
+        behind = model.behind(batch) if model else backdrops.drifting(batch)
+        hidden = model.hidden if model else np.zeros_like(used)
+        cover[start : start + _SAMPLE] = _outline(batch - behind, hidden, rim, used)
+    found = _with_scene(cover, some, used)
+    if backdrop is None and _is_dial(found, some[..., rim], fixed=model is not None):
+        return _frame_filling(photos)
+    return found
+
+
+def _is_dial(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:
+    """Whether what surrounds the cover belongs to the object after all."""
+    cover = thinned(found.cover, _SAMPLE)
+    # Crops of many specimens have only corners to spare, and no two alike.
+    if cover.mean() > 0.4 and np.median(rims, 2).std(0).max() > 0.12:
+        return True
+    # A pointer covers little of what it sweeps, swings about one end, and has marks behind it.
+    swept, areas = cover.max(0).sum(), np.maximum(cover.sum((1, 2)), 1)
+    centres = np.tensordot(cover, np.indices(cover.shape[1:]), ((1, 2), (1, 2))) / areas[:, None]
+    swings = centres.var(0).sum() > 0.005 * swept
+    return bool(fixed and not found.plain and swings and areas.mean() < 0.3 * swept)
+
+
+def _frame_filling(photos: Array) -> Silhouettes:
+    return Silhouettes(np.ones(photos.shape[:3], np.float32), None, True)
+
+
+def _unmasked(planes: Array, used: Array) -> Array:
+    planes = np.ascontiguousarray(planes)
+    return planes if used.all() else filled_in(planes, used)
+
+
+def _rim(used: Array) -> Array:
+    """The outermost pixels that are used."""
+    width = max(1, len(used) // 32)
+    rim = used & border(len(used), width)
+    return rim if rim.sum() >= len(used) * width else used & grown(~used, width) | rim
+
+
+def _given(empty: Array, photos: Array, rim: Array) -> Backdrop:
+    scene = empty if empty.shape[2] == photos.shape[1] else empty.mean(2, keepdims=True)
+    scene = np.broadcast_to(scene.transpose(2, 0, 1), photos.shape[1:])
+    return backdrops.pictured(scene.astype(np.float32), rim)
+
+
+def _choose_backdrop(photos: Array, rim: Array, used: Array) -> Backdrop | None:
+    """The simplest backdrop that explains most of the rim, if one does."""
+
+    def miss(difference: Array) -> float:
+        """What most of the rim stays under, in nearly every photo."""
+        return float(np.quantile(np.quantile(np.abs(difference).max(1), 0.55, axis=1), 0.85))
+
+    even, few = backdrops.even(photos, rim), thinned(photos, _FEW)
+    rest = few - even.behind(few)
+    lasting = np.sort(rest, 0)[None, len(rest) // 2]
+    grain = miss(np.diff(rest[..., rim]))
+    textured = miss(lasting[..., rim]) > max(_EVEN, 0.7 * miss((rest - lasting)[..., rim]))
+    front = (np.abs(lasting[0]).max(0) > 2 * _VISIBLE) & used
+    shows = rim if textured else rim | used & border(len(used), len(used) // 5)
+    if len(photos) > 2 and (textured or backdrops.furnished(few, front, shows, rim)):
+        model = backdrops.fixed(photos, shows, rim)
+        if model and miss((few - model.behind(few))[..., rim]) < 1.2 * grain + _EVEN / 2:
+            return model
+    return even if miss(rest[..., rim]) < _EVEN + 1.2 * grain else None
+
+
+def _outline(difference: Array, hidden: Array, rim: Array, used: Array) -> Array:
+    """The cover, from each photo less its backdrop."""
+    unit = max(1, len(used) // 64)  # pixels
+    contrast = np.abs(difference).max(1) * used
+    noise = np.median(contrast[:, rim], axis=1)[:, None, None]
+    differs = contrast > np.maximum(5.5 * noise, _VISIBLE)
+    # A pixel at the edge is covered by the share that it has of the contrast just inside.
+    share = contrast / np.maximum(grown(contrast, 1 + unit // 2), 1e-6)
+    solid = closed(main_pieces(differs | hidden, 0.05), 2 * unit)
+    # Contact shadows and glow are faint beside the object that casts them.
+    fringe = ~shrunk(solid, 3 * unit) & (contrast < 0.18 * grown(contrast, 3 * unit))
+    solid = closed(solid & differs & ~fringe | hidden, 2 * unit)
+    alike = (contrast <= 3 * noise + _EVEN / 2) & ~hidden
+    solid = _without_holes(solid, alike)
+    # Closing also bridged the gaps between teeth, which are open to the outside.
+    outside = ~solid
+    for _ in range(4 * unit):
+        outside |= grown(outside) & alike
+    solid = ~outside
+    inner = shrunk(solid)
+    edge = np.where(hidden, 0.5, np.where(share > 0.8, 1, share) * differs)
+    return np.where(inner, 1, edge * solid) * used
+
+
+def _without_holes(solid: Array, alike: Array) -> Array:
+    """Fill each enclosed gap, unless it looks just like the backdrop: paint seldom does."""
+    gaps = pieces(~solid)
+    core = shrunk(~solid)
+    count = gaps.max() + 1
+    area = np.bincount(gaps[core], minlength=count)
+    clear = np.bincount(gaps[core & alike], minlength=count)
+    stays = (clear > 0.85 * area) & (area >= solid[0].size / 400)
+    stays[gaps[:, border(solid.shape[1], 1)]] = True
+    stays[0] = False
+    return np.asarray(~stays[gaps])
+
+
+def _with_scene(cover: Array, some: Array, used: Array) -> Silhouettes:
+    shows = ~grown(thinned(cover, _SAMPLE) > 0) & used
+    if shows.mean() < 0.03 * used.mean() or np.median(cover.sum((1, 2))) < 4:
+        return _frame_filling(cover)
+    times = shows.sum(0)
+    scene = filled_in((some * shows[:, None]).sum(0) / np.maximum(times, 1), times > 0)
+    often = scene[:, times >= 0.5 * times.max()]
+    spread = np.quantile(np.abs(often - np.median(often, 1, keepdims=True)), 0.9)
+    return Silhouettes(cover, scene.transpose(1, 2, 0).astype(np.float32), bool(spread < _VISIBLE))
