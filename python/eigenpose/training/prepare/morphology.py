@@ -75,7 +75,8 @@ def blurred(maps: Array, sigma: float) -> Array:
 
 def filled_in(maps: Array, known: Array) -> Array:
     """The maps, continued smoothly from where they are known to everywhere else."""
-    total, weight = np.zeros((), np.float32), np.full((), 1e-20, np.float32)
+    total: Array = np.zeros((), np.float32)
+    weight: Array = np.full((), 1e-20, np.float32)
     sigma, trust = 1.0, 1.0
     while sigma < maps.shape[-1]:
         total = total + trust * blurred(maps * known, sigma)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import ndimage
 
 from ..arrays import Array, thinned
 from . import backdrops
@@ -73,15 +74,18 @@ def _frame_filling(photos: Array) -> Silhouettes:
 
 
 def _unmasked(planes: Array, used: Array) -> Array:
-    planes = np.ascontiguousarray(planes)
-    return planes if used.all() else filled_in(planes, used)
+    """A contiguous copy, in which each masked pixel is the nearest one that is used."""
+    if not used.all():
+        rows, columns = ndimage.distance_transform_edt(~used, None, False, True)
+        planes = planes[..., rows, columns]
+    return np.ascontiguousarray(planes)
 
 
 def _rim(used: Array) -> Array:
     """The outermost pixels that are used."""
-    width = max(1, len(used) // 32)
+    width = max(2, len(used) // 32)
     rim = used & border(len(used), width)
-    return rim if rim.sum() >= len(used) * width else used & grown(~used, width) | rim
+    return rim if rim.sum() >= 2 * len(used) * width else used & grown(~used, width + 1) | rim
 
 
 def _given(empty: Array, photos: Array, rim: Array) -> Backdrop:
@@ -100,7 +104,7 @@ def _choose_backdrop(photos: Array, rim: Array, used: Array) -> Backdrop | None:
     even, few = backdrops.even(photos, rim), thinned(photos, _FEW)
     rest = few - even.behind(few)
     lasting = np.sort(rest, 0)[None, len(rest) // 2]
-    grain = miss(np.diff(rest[..., rim]))
+    grain = miss((rest[..., 1:, 1:] - rest[..., :-1, :-1])[..., rim[1:, 1:] & rim[:-1, :-1]])
     textured = miss(lasting[..., rim]) > max(_EVEN, 0.7 * miss((rest - lasting)[..., rim]))
     front = (np.abs(lasting[0]).max(0) > 2 * _VISIBLE) & used
     shows = rim if textured else rim | used & border(len(used), len(used) // 5)
