@@ -24,13 +24,13 @@ Floats resample(const py::array& image, int side, int planes, std::array<double,
   Floats out({planes, side, side});
   float* row = out.mutable_data();
   const py::gil_scoped_release unlocked;
-  detail::Resampler resampler(detail::active_kernels(), side, planes);
-  const detail::Grid& grid =
-      resampler.resample(pixels, {region[0], region[1], region[2], region[3]});
-  for (py::ssize_t plane = 0; plane < planes; ++plane) {
-    for (py::ssize_t y = 0; y < side; ++y) {
-      row = std::copy_n(grid.cells + (plane * grid.pitch + y) * grid.pitch, side, row);
-    }
+  const py::ssize_t pitch = detail::round_up(side, detail::kMaxLanes);
+  detail::Buffer<float> cells(pitch * side * planes);
+  detail::Resampler(detail::active_kernels())
+      .resample(pixels, detail::window_of({region[0], region[1], region[2], region[3]}, pixels),
+                {cells.data(), side, side, planes, pitch, pitch * side});
+  for (py::ssize_t y = 0; y < py::ssize_t{planes} * side; ++y) {
+    row = std::copy_n(cells.data() + y * pitch, side, row);
   }
   return out;
 }

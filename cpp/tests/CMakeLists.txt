@@ -33,9 +33,14 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   endif()
 endif()
 
+if(NOT BUILD_SHARED_LIBS)
+  list(APPEND tests resampler) # which a shared library hides
+endif()
+
 foreach(test IN LISTS tests)
   add_executable(test_${test} test_${test}.cpp)
   eigenpose_configure(test_${test})
+  target_include_directories(test_${test} PRIVATE ../src)
   target_link_libraries(test_${test} PRIVATE check fixtures)
   foreach(simd scalar ${wide_sets})
     add_test(NAME ${test}.${simd} COMMAND test_${test})

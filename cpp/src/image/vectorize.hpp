@@ -3,8 +3,7 @@
 
 #include <cstddef>
 
-#include "memory/buffer.hpp"
-#include "simd/kernels.hpp"
+#include "image/resample.hpp"
 
 namespace eigenpose::detail {
 
@@ -13,24 +12,6 @@ constexpr int kMaxResolution = kMaxSide / 2;
 
 // Throws ErrorCode::bad_frame unless the image has a size that can be read.
 void check_size(Index width, Index height);
-
-// Owns a grid and the memory for filling it.
-class Resampler {
-public:
-  Resampler(const Kernels& kernels, int side, int planes);
-
-  // `region` is in fractions of the image's width and height.
-  const Grid& resample(const Pixels& pixels, const Window& region);
-
-  // The same for pixels whose rows run forwards in memory.
-  const Grid& resample_as_it_lies(const Pixels& pixels, const Window& region);
-
-private:
-  const Kernels* kernels_;
-  Buffer<float> cells_, bands_, columns_, sums_;
-  Buffer<std::uint8_t> rows_;
-  Grid grid_;
-};
 
 // How a model sees a frame.
 class View {
@@ -42,6 +23,9 @@ public:
   [[nodiscard]] int cells() const { return resolution_ * resolution_ * planes_; }
   [[nodiscard]] int padded_cells() const { return round_up(cells(), 2 * kMaxLanes); }
   [[nodiscard]] int planes() const { return planes_; }
+  [[nodiscard]] int resolution() const { return resolution_; }
+  // In fractions of a frame's width and height.
+  [[nodiscard]] const Window& region() const { return region_; }
 
 private:
   friend class Vectorizer;
@@ -66,7 +50,7 @@ private:
   const Kernels* kernels_;
   const View* view_;
   Resampler resampler_;
-  Buffer<float> lines_, cells_;
+  Buffer<float> fine_, lines_, cells_;
 };
 
 } // namespace eigenpose::detail

@@ -71,10 +71,8 @@ inline void transpose(F* rows) {
   }
 }
 
-__m256i load_bytes(const void* from) {
-  return _mm256_loadu_si256(static_cast<const __m256i*>(from));
-}
-I load_pairs(const void* from) { return I(load_bytes(from)); }
+I load_bytes(const void* from) { return I(_mm256_loadu_si256(static_cast<const __m256i*>(from))); }
+I load_pairs(const void* from) { return load_bytes(from); }
 I splat_pair(const std::int16_t* pair) {
   std::int32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
@@ -86,6 +84,11 @@ I splat_four_pairs(const std::int16_t* from) {
 I zero() { return I(_mm256_setzero_si256()); }
 I add(I a, I b) { return I(_mm256_add_epi32(raw(a), raw(b))); }
 I add16(I a, I b) { return I(_mm256_add_epi16(raw(a), raw(b))); }
+I sub(I a, I b) { return I(_mm256_sub_epi32(raw(a), raw(b))); }
+I bits_and(I a, std::int32_t mask) { return I(_mm256_and_si256(raw(a), _mm256_set1_epi32(mask))); }
+template <int Bits> I shifted_up(I a) { return I(_mm256_slli_epi32(raw(a), Bits)); }
+template <int Bits> I shifted_down(I a) { return I(_mm256_srli_epi32(raw(a), Bits)); }
+I high_bytes(I a) { return I(_mm256_srli_epi16(raw(a), 8)); }
 I raise_bytes(I a) { return I(_mm256_slli_epi16(raw(a), 8)); }
 I madd(I a, I b) { return I(_mm256_madd_epi16(raw(a), raw(b))); }
 F to_float(I a) { return _mm256_cvtepi32_ps(raw(a)); }
@@ -96,7 +99,7 @@ void store_rounded(std::int16_t* to, const F* a) {
 }
 
 I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
-  return I(_mm256_maddubs_epi16(load_bytes(from), load_bytes(weights)));
+  return I(_mm256_maddubs_epi16(raw(load_bytes(from)), raw(load_bytes(weights))));
 }
 
 #include "kernels.inl"

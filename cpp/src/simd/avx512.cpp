@@ -62,7 +62,8 @@ inline void transpose(F* rows) {
   }
 }
 
-I load_pairs(const void* from) { return I(_mm512_loadu_si512(from)); }
+I load_bytes(const void* from) { return I(_mm512_loadu_si512(from)); }
+I load_pairs(const void* from) { return load_bytes(from); }
 I splat_pair(const std::int16_t* pair) {
   std::int32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
@@ -74,6 +75,11 @@ I splat_four_pairs(const std::int16_t* from) {
 I zero() { return I(_mm512_setzero_si512()); }
 I add(I a, I b) { return I(_mm512_add_epi32(raw(a), raw(b))); }
 I add16(I a, I b) { return I(_mm512_add_epi16(raw(a), raw(b))); }
+I sub(I a, I b) { return I(_mm512_sub_epi32(raw(a), raw(b))); }
+I bits_and(I a, std::int32_t mask) { return I(_mm512_and_si512(raw(a), _mm512_set1_epi32(mask))); }
+template <int Bits> I shifted_up(I a) { return I(_mm512_slli_epi32(raw(a), Bits)); }
+template <int Bits> I shifted_down(I a) { return I(_mm512_srli_epi32(raw(a), Bits)); }
+I high_bytes(I a) { return I(_mm512_srli_epi16(raw(a), 8)); }
 I raise_bytes(I a) { return I(_mm512_slli_epi16(raw(a), 8)); }
 I madd(I a, I b) { return I(_mm512_madd_epi16(raw(a), raw(b))); }
 F to_float(I a) { return _mm512_cvtepi32_ps(raw(a)); }

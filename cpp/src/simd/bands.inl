@@ -6,27 +6,37 @@ struct Span {
   float first_weight, last_weight; // last_weight is 0 when there is one pixel
 };
 
-Span span_of(double start, double length, int cell, int end) {
-  // The tolerance keeps an edge that rounding has nudged from touching one more pixel.
-  constexpr double kSlack = 1e-7;
-  const double from = start + length * cell;
-  const double to = from + length;
-  int first = static_cast<int>(from + kSlack);
-  int last = static_cast<int>(to - kSlack);
-  first = first < end ? first : end - 1;
-  last = last < end ? last : end - 1;
-  if (last <= first) {
-    return {first, first, static_cast<float>(length), 0};
+// Cells side by side along a row or a column of `pixels` pixels.
+struct Axis {
+  double start, length; // of the first cell, in pixels
+  int cells, pixels;
+
+  // The pixels at the ends weigh for whatever lies beyond them.
+  [[nodiscard]] Span span(int cell) const {
+    // The tolerance keeps an edge that rounding has nudged from touching one more pixel.
+    constexpr double kSlack = 1e-7;
+    const double from = start + length * cell;
+    const double to = from + length;
+    const int first = pixel_at(from + kSlack);
+    const int last = pixel_at(to - kSlack);
+    if (last <= first) {
+      return {first, first, static_cast<float>(length), 0};
+    }
+    return {first, last, static_cast<float>(first + 1 - from), static_cast<float>(to - last)};
   }
-  return {first, last, static_cast<float>(first + 1 - from), static_cast<float>(to - last)};
-}
+
+  [[nodiscard]] int pixel_at(double place) const {
+    const double inside = place > 0 ? place : 0;
+    return static_cast<int>(inside < pixels - 1 ? inside : pixels - 1);
+  }
+};
 
 // A run of samples in each row of the image. It is read in whole steps, of which the last overlaps
 // the one before. Loose strips, and those shorter than a step, are gathered first.
 struct Strip {
   const Pixels& image;
   const std::uint8_t* data;
-  int first, samples; // `first` counts pixels along the row
+  int samples;
   bool loose;
   std::uint8_t* gathered;
 };
@@ -63,51 +73,66 @@ template <class Reader> void gather(const Strip& strip, const std::uint8_t* from
 }
 
 // Sets `out` to the weighted sum of at most kMostRows rows, or adds that to it.
-template <class Reader> void sum_rows(const Strip& strip, Span span, bool adding, float* out) {
+template <class Reader, bool Adding>
+void sum_rows(const std::uint8_t* data, std::ptrdiff_t stride, int samples, Span span, float* out) {
   const int rows = span.last - span.first + 1;
-  std::ptrdiff_t stride = strip.image.row_stride;
-  const std::uint8_t* data = strip.data + span.first * stride;
-  if (needs_gathering<Reader>(strip)) {
-    gather<Reader>(strip, data, rows);
-    data = strip.gathered;
-    stride = kStripSamples * Reader::kBytes;
-  }
-  const int cut_first = span.first_weight != 1 ? 1 : 0;
-  const int cut_last = rows > 1 && span.last_weight != 1 ? 1 : 0;
-  const int samples = strip.samples;
+  const bool whole = span.first_weight == 1 && span.last_weight == 1;
+  const std::ptrdiff_t last = (rows - 1) * stride;
+  const F first_weight = splat(span.first_weight);
+  const F last_weight = splat(span.last_weight);
   for (int slot = 0; slot < samples; slot += Reader::kSamples, out += Reader::kSamples) {
-    const int x = step_at<Reader>(slot, samples);
-    const std::uint8_t* const at = data + x * Reader::kBytes;
+    const std::uint8_t* const at = data + step_at<Reader>(slot, samples) * Reader::kBytes;
     F totals[Reader::kVectors];
-    Reader::sum(at + cut_first * stride, strip.first + x, stride, rows - cut_first - cut_last,
-                totals);
-    const auto add_row = [&](std::ptrdiff_t row, float weight) {
+    if (whole) {
+      Reader::sum(at, stride, rows, totals);
+    } else {
       F part[Reader::kVectors];
-      Reader::sum(at + row * stride, strip.first + x, stride, 1, part);
+      Reader::read(at, totals);
+      Reader::read(at + last, part);
+      prefetch(at, last + kAlongRow);
       for (int v = 0; v < Reader::kVectors; ++v) {
-        totals[v] = fma(part[v], splat(weight), totals[v]);
+        totals[v] = fma(part[v], last_weight, mul(totals[v], first_weight));
       }
-    };
-    if (cut_first != 0) {
-      add_row(0, span.first_weight);
-    }
-    if (cut_last != 0) {
-      add_row(rows - 1, span.last_weight);
+      if (rows > 2) {
+        Reader::sum(at + stride, stride, rows - 2, part);
+        for (int v = 0; v < Reader::kVectors; ++v) {
+          totals[v] = add(totals[v], part[v]);
+        }
+      }
     }
     for (std::ptrdiff_t v = 0; v < Reader::kVectors; ++v) {
-      store(out + v * kLanes, adding ? add(totals[v], load(out + v * kLanes)) : totals[v]);
+      store(out + v * kLanes, Adding ? add(totals[v], load(out + v * kLanes)) : totals[v]);
     }
   }
 }
 
-template <class Reader> void sum_band(const Strip& strip, Span span, float* out) {
-  const int most = needs_gathering<Reader>(strip) ? kGatheredRows : kMostRows;
+// For a band that is too high to sum at once, or must be gathered.
+template <class Reader> void sum_band_in_parts(const Strip& strip, Span span, float* out) {
+  const bool gathering = needs_gathering<Reader>(strip);
+  const int most = gathering ? kGatheredRows : kMostRows;
   for (int first = span.first; first <= span.last; first += most) {
-    const bool ends = span.last - first < most;
-    const float alone = first == span.last ? span.last_weight : 1;
-    sum_rows<Reader>(strip,
-                     {first, ends ? span.last : first + most - 1,
-                      first == span.first ? span.first_weight : alone, ends ? span.last_weight : 1},
-                     first > span.first, out);
+    const int last = span.last - first < most ? span.last : first + most - 1;
+    const float last_weight = last == span.last ? span.last_weight : 1;
+    const float inner_weight = first == last ? last_weight : 1;
+    const Span part = {first, last, first == span.first ? span.first_weight : inner_weight,
+                       first == last ? 0 : last_weight};
+    const std::uint8_t* const data = strip.data + first * strip.image.row_stride;
+    if (gathering) {
+      gather<Reader>(strip, data, last - first + 1);
+    }
+    (first == span.first ? sum_rows<Reader, false>
+                         : sum_rows<Reader, true>)(gathering ? strip.gathered : data,
+                                                   gathering ? kStripSamples * Reader::kBytes
+                                                             : strip.image.row_stride,
+                                                   strip.samples, part, out);
+  }
+}
+
+template <class Reader> void sum_band(const Strip& strip, Span span, float* out) {
+  if (needs_gathering<Reader>(strip) || span.last - span.first >= kMostRows) {
+    sum_band_in_parts<Reader>(strip, span, out);
+  } else {
+    const std::ptrdiff_t stride = strip.image.row_stride;
+    sum_rows<Reader, false>(strip.data + span.first * stride, stride, strip.samples, span, out);
   }
 }

@@ -43,7 +43,7 @@ void halve_sized(const Grid& grid, Size side, Size pitch, float* scratch, float*
 
   for (int plane = 0; plane < grid.planes; ++plane) {
     for (std::ptrdiff_t x = 0; x < side; x += 2 * std::ptrdiff_t{kLanes}) {
-      const float* in = grid.cells + plane * pitch * pitch + x;
+      const float* in = grid.cells + plane * grid.plane_pitch + x;
       // The upper half of each filter: the row above, and three times the first of its own two.
       F upper[2] = {mul(load(in), splat(4)), mul(load(in + kLanes), splat(4))};
       for (std::ptrdiff_t row = 0; row < half; ++row, in += 2 * pitch) {
@@ -68,12 +68,26 @@ struct UsualSide {
 };
 
 void halve(const Grid& grid, float* scratch, float* cells) {
-  if (grid.side == kUsualSide) {
+  if (grid.width == kUsualSide) {
     halve_sized(grid, UsualSide{}, UsualSide{}, scratch, cells);
   } else {
-    halve_sized<std::ptrdiff_t>(grid, grid.side, grid.pitch, scratch, cells);
+    halve_sized<std::ptrdiff_t>(grid, grid.width, grid.pitch, scratch, cells);
   }
 }
+
+constexpr std::int16_t kOnes[2] = {1, 1};
+
+struct ByteWeights {
+  std::uint8_t bytes[4 * kLanes];
+};
+
+constexpr ByteWeights kByteOnes = [] {
+  ByteWeights weights{};
+  for (std::uint8_t& weight : weights.bytes) {
+    weight = 1;
+  }
+  return weights;
+}();
 
 // Every cell is four pixels each way, so the sums are exact in integers.
 void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch, float* cells,
@@ -87,7 +101,7 @@ void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratc
   const auto read_band = [&](I(&sums)[kVectors]) {
     for (int row = 0; row < 4; ++row, data += stride) {
       for (std::ptrdiff_t x = 0; x < kVectors; ++x) {
-        const I pairs = madd_bytes(data + 4 * kLanes * x, Quads<1>::kWeights.bytes);
+        const I pairs = madd_bytes(data + 4 * kLanes * x, kByteOnes.bytes);
         sums[x] = row == 0 ? pairs : add16(sums[x], pairs);
       }
     }

@@ -17,8 +17,9 @@ constexpr int kShortlistDims = 16; // leading components that the shortlist sees
 constexpr int kWholeColumns = 8;   // leading ones, which a packed factor does not pack
 constexpr int kUsualSide = 32;     // of the default model's grid
 constexpr std::ptrdiff_t kPlaneSide = kUsualSide / 2; // of its cells, once halved
-constexpr int kMaxSide = 256;                         // of any grid
-constexpr int kGatheredRows = 8;                      // that the resampler copies at once
+constexpr int kMaxSide = 256;                         // of a model's grid
+constexpr int kTileCells = 128;     // of a row of cells, that the resampler holds at once
+constexpr int kGatheredRows = 8;    // that the resampler copies at once
 constexpr int kStripSamples = 1024; // samples of a row that the resampler holds at once
 // Not a multiple of a page, so that the bands do not compete for one set of the cache.
 constexpr int kBandPitch = kStripSamples + kMaxLanes;
@@ -39,22 +40,24 @@ struct Pixels {
   const std::uint8_t* next = nullptr; // in a batch, the following frame's data, to prefetch
 };
 
-// A part of an image, in pixels. Edges may cut through pixels.
+// A part of an image, in pixels. Edges may cut through pixels. Outside the image, its border
+// repeats.
 struct Window {
   double left, top, right, bottom;
 };
 
-// `planes` squares of `side` cells: grey = (R + 2G + B) / 4, then (R - B) / 2 and (2G - R - B) / 4.
-// A plane has `pitch` rows of `pitch` floats, where `pitch` is `side` rounded up to 2 * kMaxLanes.
+// One or three planes: grey = (R + 2G + B) / 4, then (R - B) / 2 and (2G - R - B) / 4. The pitches
+// count floats, and a row has room for `width` rounded up to kMaxLanes.
 struct Grid {
   float* cells;
-  int side, pitch, planes;
+  int width, height, planes;
+  std::ptrdiff_t pitch, plane_pitch;
 };
 
 struct ResampleScratch {
   float* bands;       // lanes * kBandPitch
   float* columns;     // lanes * kStripSamples
-  float* sums;        // 3 * pitch * lanes
+  float* sums;        // 3 * kTileCells * lanes
   std::uint8_t* rows; // kGatheredRows * kStripSamples * sizeof(double)
 };
 
@@ -87,11 +90,13 @@ struct Kernels {
   const char* name;
   int lanes;
 
-  // The mean of the pixels under each cell.
-  void (*resample)(const Pixels& pixels, const Window& window, const Grid& grid,
+  // The mean of the pixels under each cell. If `transposed`, the image's rows are the grid's
+  // columns.
+  void (*resample)(const Pixels& pixels, const Window& window, const Grid& grid, bool transposed,
                    const ResampleScratch& scratch);
 
   // Filters each plane with [1 3 3 1] / 8 both ways and keeps every second cell, without padding.
+  // The grid is square, and its pitch is its side rounded up to 2 * kMaxLanes.
   // `scratch` holds side / 2 * (pitch + kMaxLanes) floats. Writes up to kMaxLanes past the end.
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 

@@ -59,6 +59,18 @@ I add(I a, I b) {
   return vreinterpretq_s32_u32(vaddq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
 }
 I add16(I a, I b) { return vreinterpretq_s32_s16(vaddq_s16(halves(a), halves(b))); }
+I load_bytes(const void* from) {
+  return vreinterpretq_s32_u8(vld1q_u8(static_cast<const std::uint8_t*>(from)));
+}
+I sub(I a, I b) {
+  return vreinterpretq_s32_u32(vsubq_u32(vreinterpretq_u32_s32(a), vreinterpretq_u32_s32(b)));
+}
+I bits_and(I a, std::int32_t mask) { return vandq_s32(a, vdupq_n_s32(mask)); }
+template <int Bits> I shifted_up(I a) { return vshlq_n_s32(a, Bits); }
+template <int Bits> I shifted_down(I a) {
+  return vreinterpretq_s32_u32(vshrq_n_u32(vreinterpretq_u32_s32(a), Bits));
+}
+I high_bytes(I a) { return vreinterpretq_s32_u16(vshrq_n_u16(vreinterpretq_u16_s32(a), 8)); }
 I raise_bytes(I a) { return vreinterpretq_s32_s16(vshlq_n_s16(halves(a), 8)); }
 I madd(I a, I b) {
   return vpaddq_s32(vmull_s16(vget_low_s16(halves(a)), vget_low_s16(halves(b))),

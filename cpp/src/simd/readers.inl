@@ -1,73 +1,75 @@
 // Sums down a few rows of an image, for one step along them.
 //
 // A reader takes kSamples samples of kBytes each a step, into kVectors vectors. Lane l of vector v
-// is sample l * kLaneStep + v * kVectorStep. `sum` is given the step's first sample, its number
-// along the row, and up to kMostRows rows.
+// is sample first_of(v) + l * kLaneStep. `sum` is given the step's first sample and up to kMostRows
+// rows, and `read` is the sum of one.
 
 constexpr int kAlongRow = 256; // bytes to fetch ahead; a CPU follows only so many rows itself
-constexpr int kMostRows = 40;
-static_assert(kMostRows * 255 * 3 < 32768, "the weighted pairs of RGB are summed in int16");
-constexpr std::int16_t kOnes[2] = {1, 1};
+constexpr int kMostRows = 256;
+static_assert(kMostRows * 255 < 65536, "bytes are summed in uint16");
 
-// A vector of byte weights that repeats every `Period`, from each of its first three bytes on.
-struct ByteWeights {
-  std::uint8_t bytes[4 * kLanes + 2];
+// Sums of the samples at even and at odd places, each with twice a sample's bits. Whole words are
+// added as they are, and the odd samples' share is taken out at the end.
+template <int Bytes> struct SampleSums {
+  I words = zero(), odd = zero();
+
+  void take(const std::uint8_t* at) {
+    const I samples = load_bytes(at);
+    words = add(words, samples);
+    odd = add(odd, Bytes == 1 ? high_bytes(samples) : shifted_down<16>(samples));
+  }
+  [[nodiscard]] I even() const { return sub(words, shifted_up<8 * Bytes>(odd)); }
 };
 
-template <int Period> constexpr ByteWeights repeated(const std::uint8_t (&pattern)[4]) {
-  ByteWeights weights{};
-  for (int i = 0; i < 4 * kLanes + 2; ++i) {
-    weights.bytes[i] = pattern[i % Period];
-  }
-  return weights;
-}
-
-// Unsigned samples of one or two bytes. Even and odd bytes are summed apart, exactly, and stay in
-// their lanes.
 template <int Bytes> struct Integers {
   static constexpr std::ptrdiff_t kBytes = Bytes;
-  static constexpr int kVectors = 4 / Bytes, kSamples = kVectors * kLanes;
-  static constexpr int kLaneStep = kVectors, kVectorStep = 1;
-  static constexpr ByteWeights kEven = repeated<2>({1, 0});
+  static constexpr int kVectors = 4, kSamples = kVectors * kLanes, kLaneStep = 4 / Bytes;
+  static constexpr int first_of(int v) {
+    return v / kLaneStep * kLaneStep * kLanes + v % kLaneStep;
+  }
 
-  static void sum(const std::uint8_t* at, int /*x*/, std::ptrdiff_t stride, int rows,
-                  F (&out)[kVectors]) {
-    constexpr std::int16_t kFirst[3] = {1, 0, 1};
-    constexpr std::int16_t kHigh[3] = {256, 0, 256};
-    I even = zero();
-    I odd = zero();
+  static void sum(const std::uint8_t* at, std::ptrdiff_t stride, int rows, F (&out)[kVectors]) {
+    SampleSums<Bytes> sums[Bytes];
     for (int row = 0; row < rows; ++row, at += stride) {
       prefetch(at, kAlongRow);
-      even = add16(even, madd_bytes(at, kEven.bytes));
-      odd = add16(odd, madd_bytes(at, kEven.bytes + 1));
-    }
-    for (std::ptrdiff_t half = 0; half < 2; ++half) {
-      const I low = madd(even, splat_pair(kFirst + half));
-      if constexpr (Bytes == 1) {
-        out[2 * half] = to_float(low);
-        out[2 * half + 1] = to_float(madd(odd, splat_pair(kFirst + half)));
-      } else {
-        out[half] = to_float(add(low, madd(odd, splat_pair(kHigh + half))));
+      for (int part = 0; part < Bytes; ++part) {
+        sums[part].take(at + part * sizeof(I));
       }
     }
+    for (int part = 0; part < Bytes; ++part) {
+      if constexpr (Bytes == 1) {
+        split(sums[0].even(), out[0], out[2]);
+        split(sums[0].odd, out[1], out[3]);
+      } else {
+        out[2 * part] = to_float(sums[part].even());
+        out[2 * part + 1] = to_float(sums[part].odd);
+      }
+    }
+  }
+
+  static void read(const std::uint8_t* at, F (&out)[kVectors]) {
+    const I samples = load_bytes(at);
+    if constexpr (Bytes == 1) {
+      split(bits_and(samples, 0x00FF00FF), out[0], out[2]);
+      split(high_bytes(samples), out[1], out[3]);
+    } else {
+      split(samples, out[0], out[1]);
+      split(load_bytes(at + sizeof(I)), out[2], out[3]);
+    }
+  }
+
+  static void split(I pairs, F& low, F& high) {
+    low = to_float(bits_and(pairs, 0xFFFF));
+    high = to_float(shifted_down<16>(pairs));
   }
 };
 
 template <class Real> struct Reals {
   static constexpr std::ptrdiff_t kBytes = sizeof(Real);
-  static constexpr int kVectors = kMaxLanes / kLanes, kSamples = kMaxLanes;
-  static constexpr int kLaneStep = 1, kVectorStep = kLanes;
+  static constexpr int kSamples = 2 * kMaxLanes, kVectors = kSamples / kLanes, kLaneStep = 1;
+  static constexpr int first_of(int v) { return v * kLanes; }
 
-  static F read(const std::uint8_t* at) {
-    if constexpr (kBytes == sizeof(float)) {
-      return load(reinterpret_cast<const float*>(at));
-    } else {
-      return load_doubles(at);
-    }
-  }
-
-  static void sum(const std::uint8_t* at, int /*x*/, std::ptrdiff_t stride, int rows,
-                  F (&out)[kVectors]) {
+  static void sum(const std::uint8_t* at, std::ptrdiff_t stride, int rows, F (&out)[kVectors]) {
     for (F& total : out) {
       total = splat(0);
     }
@@ -75,38 +77,21 @@ template <class Real> struct Reals {
       for (std::ptrdiff_t line = 0; line < kSamples * kBytes; line += kCacheLine) {
         prefetch(at, kAlongRow + line);
       }
-      for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
-        out[v] = add(out[v], read(at + v * kLanes * kBytes));
+      F samples[kVectors];
+      read(at, samples);
+      for (int v = 0; v < kVectors; ++v) {
+        out[v] = add(out[v], samples[v]);
       }
     }
   }
-};
 
-// A sample is the grey of four bytes, in pixels of `Pixel` bytes. That leaves a quarter to sum
-// along the rows, where cells are whole quads.
-template <int Pixel> struct Quads {
-  static constexpr std::ptrdiff_t kBytes = 4;
-  static constexpr int kVectors = kMaxLanes / kLanes, kSamples = kMaxLanes;
-  static constexpr int kLaneStep = 1, kVectorStep = kLanes;
-  static constexpr float kWeight = Pixel == 1 ? 1 : 4; // of one pixel
-  static constexpr ByteWeights kWeights = repeated<Pixel>({1, 2, 1, 0});
-
-  static void sum(const std::uint8_t* at, int x, std::ptrdiff_t stride, int rows,
-                  F (&out)[kVectors]) {
-    I totals[kVectors];
-    for (I& total : totals) {
-      total = zero();
-    }
-    for (int row = 0; row < rows; ++row, at += stride) {
-      prefetch(at, kAlongRow);
-      for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
-        totals[v] =
-            add16(totals[v], madd_bytes(at + v * kLanes * kBytes,
-                                        kWeights.bytes + (x + v * kLanes) * kBytes % Pixel));
+  static void read(const std::uint8_t* at, F (&out)[kVectors]) {
+    for (std::ptrdiff_t v = 0; v < kVectors; ++v) {
+      if constexpr (kBytes == sizeof(float)) {
+        out[v] = load(reinterpret_cast<const float*>(at) + v * kLanes);
+      } else {
+        out[v] = load_doubles(at + v * kLanes * kBytes);
       }
-    }
-    for (int v = 0; v < kVectors; ++v) {
-      out[v] = to_float(madd(totals[v], splat_pair(kOnes)));
     }
   }
 };

@@ -81,11 +81,12 @@ inline void transpose(F* rows) {
   }
 }
 
-I load_pairs(const std::int16_t* from) {
+I load_bytes(const void* from) {
   I a;
   std::memcpy(a.lane, from, sizeof a.lane);
   return a;
 }
+I load_pairs(const std::int16_t* from) { return load_bytes(from); }
 I splat_pair(const std::int16_t* pair) {
   std::uint32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
@@ -97,6 +98,19 @@ I add(I a, I b) {
   return each<I>([&](int i) { return a.lane[i] + b.lane[i]; });
 }
 I add16(I a, I b) { return add(a, b); } // sums of bytes never carry into the upper half
+I sub(I a, I b) {
+  return each<I>([&](int i) { return a.lane[i] - b.lane[i]; });
+}
+I bits_and(I a, std::uint32_t mask) {
+  return each<I>([&](int i) { return a.lane[i] & mask; });
+}
+template <unsigned Bits> I shifted_up(I a) {
+  return each<I>([&](int i) { return a.lane[i] << Bits; });
+}
+template <unsigned Bits> I shifted_down(I a) {
+  return each<I>([&](int i) { return a.lane[i] >> Bits; });
+}
+I high_bytes(I a) { return bits_and(shifted_down<8>(a), 0x00FF00FF); }
 I raise_bytes(I a) {
   return each<I>([&](int i) { return (a.lane[i] & 0x00FF00FFU) << 8U; });
 }
