@@ -55,6 +55,7 @@ def table(folder, text):
         ("=1+1_45.png", "=1+1", 45),
         ("-45.png", "object", -45),
         ("12.5.png", "object", 12.5),
+        ("IMG_7.HEIC", "object", 7),
         ("frame007.png", "object", 7),
         ("_DSC0012.JPG", "object", 12),
     ],
@@ -68,6 +69,8 @@ def test_a_name_gives_label_and_angle(tmp_path, name, label, angle):
     ("names", "message"),
     [
         (["a_0.png", "background.png"], "background.png does not end in an angle"),
+        ([f"part_{a:03}_cam1.png" for a in range(0, 360, 30)], "more than one number"),
+        ([f"part_{a}_{1700 + a}.png" for a in range(0, 360, 30)], "more than one number"),
         (["a_0.png", "180.png"], "180.png has no label"),
         (["gauge-45.png", "gauge45.png"], "separator or a minus sign"),
         (["gauge-45.png", "gauge+45.png"], "separator or a minus sign"),
@@ -76,7 +79,7 @@ def test_a_name_gives_label_and_angle(tmp_path, name, label, angle):
         (["a_0.png", "b/0.png"], "both photos .* and folders"),
         (["train/a_0.png", "train/b_0.png"], "train should hold one object"),
         (["a/0.png", "b/raw/0.png"], "raw is nested too deeply"),
-        (["notes.txt", "IMG_1.HEIC"], "holds no photos"),
+        (["notes.txt", "IMG_1.CR2"], "holds no photos"),
     ],
 )
 def test_doubtful_folders_are_refused(tmp_path, names, message):
@@ -216,6 +219,12 @@ def test_the_label_column_is_optional(tmp_path):
         ("file,angle\na.png,12,5\n", "line 2 has 3 cells"),
         ("file,angle,label\na.png,0,nut\nb.png,5,\n", "line 3 has no label"),
         ('file,angle,label\na.png,0,"nut\nb.png,5,nut\n', "line 2.*check the quotes"),
+        ('file,angle,note\na.png,0,"dim\nb.png,5,\n', "line 2: a quote .* line 3"),
+        ('file,angle,note\na.png,0,"1/2""\nb.png,5,"1/2""\n', "line 2: a quote"),
+        ('note,file,angle\n",a.png,0\n",b.png,5\n', "line 2: a quote"),
+        ('file,angle\n# x,"y\na.png,0\n', "line 2: a quote"),
+        ("file,angle,tilt\na.png,0,91\n", "line 2: the tilt is 91"),
+        ("file,angle,group\na.png,0,\n", "line 2 has no group"),
         ("file,angle,label\na.png,0,nut\x1b\n", "line 2.*control character"),
         ("file,angle\na.png,0\na.png,5\n", "line 3: a.png has another angle .* line 2"),
     ],
@@ -265,3 +274,25 @@ def test_real_photos(name, step, count):
     _, angles, labels = read_dataset(Path(os.environ["EIGENPOSE_DATA"]) / name, step)
     assert angles == list(range(0, 360, 5)) * count
     assert labels[::72] == [f"obj{i + 1}" for i in range(count)]
+
+
+@pytest.mark.parametrize("stray", ["360.png", "200.png", "1.5.png"])
+def test_a_stray_does_not_turn_frames_into_degrees(tmp_path, stray):
+    touch(numbered(tmp_path, range(1, 53)), [stray])
+    with pytest.raises(ValueError, match=r"1\.png to 52\.png could be numbered by frame"):
+        read_dataset(tmp_path)
+    with pytest.raises(ValueError, match=stray):
+        read_dataset(tmp_path, step=360 / 52)
+
+
+def test_lawful_quotes_lose_no_row(tmp_path):
+    text = 'file,angle,label,note\na.png,0,1/2" nut,"two\nlines, see b"\nb.png,5,"1/2"" nut",\n'
+    assert read_dataset(table(tmp_path, text))[1:] == ([0, 5], ['1/2" nut'] * 2)
+
+
+def test_tilt_gives_pairs_and_groups_stay_out_of_the_triple(tmp_path):
+    text = "file,angle,Tilt (deg),label,group\nb.png,5,-20,a,x\na.png,0,30,a,y\nsub/c.png,9,,b,z"
+    photos = read_dataset(table(tmp_path, text))
+    _, angles, _ = photos
+    np.testing.assert_array_equal(angles, [(0, 30), (5, -20), (9, np.nan)])
+    assert (photos.groups, photos.only("a").groups) == (["y", "x", "z"], ["y", "x"])

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from argparse import Namespace
 from collections.abc import Collection
-from itertools import compress
 
 from ..data.dataset import Dataset, read_dataset
 from ..schema.records import Label
@@ -28,16 +27,11 @@ def read_photos(arguments: Namespace) -> Dataset:
         raise ValueError("--label is empty; give the object's name")
     found = list(dict.fromkeys(photos.labels))
     if len(found) == 1:
-        return photos._replace(labels=[label] * len(photos.labels))
+        photos.labels[:] = [label] * len(photos.labels)
+        return photos
     if label not in found:
         raise ValueError(
             f"{arguments.photos} holds {len(found)} objects, such as {found[0]!r} and "
             f"{found[1]!r}, but none is {label!r}; give --label one of their names"
         )
-    return photos_of(photos, label)
-
-
-def photos_of(photos: Dataset, label: str) -> Dataset:
-    own = [name == label for name in photos.labels]
-    images, angles = list(compress(photos.images, own)), list(compress(photos.angles, own))
-    return Dataset(images, angles, [label] * len(images))
+    return photos.only(label)

@@ -12,7 +12,7 @@ from ..evaluation import evaluate
 from ..model import load
 from ..schema.records import Label
 from ..training.calibrate.findings import TrainingWarning
-from .inputs import photos_of, read_photos, typed_label
+from .inputs import read_photos, typed_label
 from .outputs import check_model_path, check_report_path, save_model, save_report
 from .terminal import tracked, watched
 
@@ -24,6 +24,8 @@ def train(arguments: Namespace) -> None:
     accepted = inspect.signature(training.train).parameters
     options = {name: value for name, value in vars(arguments).items() if name in accepted}
     options |= {"period": _periods(arguments, photos.labels), "progress": watched()}
+    if photos.groups:
+        options["groups"] = photos.groups
     _leave_doubts_to_the_summary()
     model = training.train(*photos, **options)
     save_model(model, arguments.output)
@@ -42,7 +44,7 @@ def add(arguments: Namespace) -> None:
     periods = _periods(arguments, names)
     _leave_doubts_to_the_summary()
     for name in tracked(names, "adding"):
-        images, angles, _ = photos_of(photos, name)
+        images, angles, _ = photos.only(name)
         model = model.add(images, angles, typed_label(name, model.labels), period=periods.get(name))
     save_model(model, output)
 

@@ -1,27 +1,51 @@
 """Labelled photos from a folder or a table."""
 
+from __future__ import annotations
+
 import math
 import os
 import re
 from collections.abc import Mapping, Sized
+from itertools import compress
 from numbers import Real
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ..schema.limits import MAX_OBJECTS, MAX_VIEWS
 from .filenames import read_folder
+from .frames import Reduced
 from .numbering import to_degrees
 from .tables import read_table
+from .views import View
 
 DEFAULT_LABEL = "object"
 
 
-class Dataset(NamedTuple):
-    """One entry a photo. `images` holds paths, so a data set of any size takes little memory."""
-
-    images: list[Path]
-    angles: list[float]
+class _Triple(NamedTuple):
+    images: list[Path | Reduced]
+    angles: list[Any]
     labels: list[str]
+
+
+class Dataset(_Triple):
+    """One entry a photo: a triple of images, angles and labels, as `train` takes them.
+
+    `images` holds paths, or a video's shrunken frames. An angle is a number, or a pair of angle and
+    tilt. `groups` is a table's group column or None, and is no part of the triple.
+    """
+
+    groups: list[str] | None = None
+
+    def only(self, label: str) -> Dataset:
+        """The photos of one object."""
+        own = [name == label for name in self.labels]
+        images, angles = list(compress(self.images, own)), list(compress(self.angles, own))
+        part = Dataset(images, angles, [label] * len(images))
+        part.groups = self.groups and list(compress(self.groups, own))
+        return part
+
+    def __repr__(self) -> str:
+        return f"<eigenpose.Dataset of {len(self.images)} photos, {len(set(self.labels))} objects>"
 
 
 def read_dataset(folder_or_csv: str | os.PathLike[str], step: float | None = None) -> Dataset:
@@ -29,7 +53,8 @@ def read_dataset(folder_or_csv: str | os.PathLike[str], step: float | None = Non
 
     `folder_or_csv` is a folder of photos named like `bracket_125.png`, a folder with a folder for
     each object, a folder of numbered frames, or a CSV or TSV file with the columns file, angle
-    and, optionally, label. `step` is the turn in degrees from one frame number to the next.
+    and, optionally, label, tilt and group.
+    `step` is the turn in degrees from one frame number to the next.
 
     Raises ValueError where the meaning is in doubt, and OSError where a file is missing.
     """
@@ -46,14 +71,24 @@ def read_dataset(folder_or_csv: str | os.PathLike[str], step: float | None = Non
         if step is not None:
             raise ValueError(f"{source} gives angles in degrees; leave out --step (step=)")
         _check_present(source, objects)
+    return _gathered(objects)
 
-    dataset = Dataset([], [], [])
-    for label in sorted(objects, key=_natural):
-        for angle, path in sorted(objects[label]):
-            dataset.images.append(path)
-            dataset.angles.append(angle)
-            dataset.labels.append(label or DEFAULT_LABEL)
+
+def _gathered(objects: Mapping[str, list[View]]) -> Dataset:
+    labels = [label for label in sorted(objects, key=_natural) for _ in objects[label]]
+    views = [view for label in dict.fromkeys(labels) for view in sorted(objects[label], key=_order)]
+    tilted = any(view.tilt is not None for view in views)
+    dataset = Dataset(
+        [view.image for view in views],
+        [(v.angle, math.nan if v.tilt is None else v.tilt) if tilted else v.angle for v in views],
+        [label or DEFAULT_LABEL for label in labels],
+    )
+    dataset.groups = [view.group for view in views if view.group is not None] or None
     return dataset
+
+
+def _order(view: View) -> tuple[float, float, Path]:
+    return view.angle, view.tilt or 0.0, view.image if isinstance(view.image, Path) else Path()
 
 
 def _check_step(step: object) -> None:
@@ -80,8 +115,9 @@ def _check_limits(source: Path, objects: Mapping[str, Sized]) -> None:
             )
 
 
-def _check_present(table: Path, objects: Mapping[str, list[tuple[float, Path]]]) -> None:
-    missing = [path for views in objects.values() for _, path in views if not path.is_file()]
+def _check_present(table: Path, objects: Mapping[str, list[View]]) -> None:
+    paths = [view.image for views in objects.values() for view in views]
+    missing = [path for path in paths if isinstance(path, Path) and not path.is_file()]
     if missing:
         others = f" (nor are {len(missing) - 1} more)" if len(missing) > 1 else ""
         raise FileNotFoundError(

@@ -6,7 +6,11 @@ from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-_SUFFIXES = re.compile(r"\.(png|jpe?g|jfif|tiff?|bmp|gif|webp|avif|jp2|p[bgpn]m)", re.IGNORECASE)
+import numpy as np
+
+IMAGE_SUFFIX = re.compile(
+    r"\.(png|jpe?g|jfif|tiff?|bmp|gif|webp|avif|hei[cf]|jp2|p[bgpn]m)", re.IGNORECASE
+)
 _SYSTEM_FOLDERS = ("__MACOSX", "@eaDir")
 # What cameras and capture scripts call a picture of anything.
 _NOT_A_LABEL = re.compile(
@@ -23,6 +27,8 @@ _NAME = re.compile(
         (?P<unit>[_ ]?(?:deg|degrees?|°))?\)?""",
     re.IGNORECASE | re.VERBOSE,
 )
+# More numbered objects than this, each with so few frames, could not be learned anyway.
+_MANY_LABELS, _FEW_CAMERAS = 6, 4
 _USE_A_TABLE = "or list the photos in a CSV of file, angle and label"
 
 
@@ -71,7 +77,7 @@ def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
             continue
         if path.is_dir():
             subfolders.append(path)
-        elif _SUFFIXES.fullmatch(path.suffix):
+        elif IMAGE_SUFFIX.fullmatch(path.suffix):
             files.append(path)
     return files, subfolders
 
@@ -108,6 +114,7 @@ def _by_prefix(files: list[Path]) -> dict[str, list[Photo]]:
     for photos in groups.values():
         _check_hyphens(photos)
     _check_copies(files)
+    _check_number_is_last(groups)
     return dict(groups)
 
 
@@ -146,4 +153,19 @@ def _check_copies(files: list[Path]) -> None:
         raise ValueError(
             f"{bracketed[0]} looks like a copy of another photo; remove or rename it, "
             f"{_USE_A_TABLE}"
+        )
+
+
+def _check_number_is_last(groups: dict[str, list[Photo]]) -> None:
+    """In part_030_cam1.png the ending is a camera or a time, and each angle passes for a label."""
+    if len(groups) < _MANY_LABELS or len({re.sub(r"[-+.,0-9]+", "", name) for name in groups}) > 1:
+        return
+    photos = [photo for own in groups.values() for photo in own]
+    # One photo of each of many parts is named like part7_0.png.
+    if any(p.in_degrees for p in photos) or all(p.separator and not p.number for p in photos):
+        return
+    if all(np.ptp([photo.number for photo in own]) < _FEW_CAMERAS for own in groups.values()):
+        raise ValueError(
+            f"{photos[0].path} and {photos[-1].path.name} hold more than one number, and the last "
+            f"does not seem to be the angle; end each name in its angle, {_USE_A_TABLE}"
         )

@@ -10,13 +10,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .images import ImageLike, as_array, is_pillow, read_alpha, upright
+from .images import ImageLike, is_pillow, pillow_layers, read_alpha, read_image
 
 _READ_AS_THEY_ARE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 
 
 class Reduced(np.ndarray[Any, Any]):
-    """An image that was shrunk as it was read. Places in results refer to its full size."""
+    """A grey or RGB image, shrunk as it was decoded. Places in results refer to its full size."""
 
     _shrinkage = (1.0, 1.0)  # across and down; a ratio, so that it holds for a crop too
 
@@ -47,6 +47,39 @@ def full_size(image: ImageLike, pixels: NDArray[Any]) -> tuple[int, int]:
     return image.full_size if isinstance(image, Reduced) else (pixels.shape[1], pixels.shape[0])
 
 
+def as_array(image: ImageLike, *, bgr: bool = False) -> NDArray[Any]:
+    """Return an array or a tensor with no copy, and a Pillow image or a file as `read_image` would.
+
+    With `bgr`, colour that eigenpose decoded is reversed to match the caller's own arrays.
+    """
+    pixels: NDArray[Any]
+    if isinstance(image, Reduced):
+        pixels = np.asarray(image)
+    elif isinstance(image, np.ndarray):
+        return image
+    elif isinstance(image, str | os.PathLike):
+        pixels = read_image(image)
+    elif is_pillow(image):
+        pixels = pillow_layers(image).flattened()
+    else:
+        return _shared(image)
+    return np.ascontiguousarray(pixels[..., ::-1]) if bgr and pixels.ndim == 3 else pixels
+
+
+def _shared(tensor: Any) -> NDArray[Any]:
+    given = "None" if tensor is None else type(tensor).__name__
+    try:
+        if hasattr(tensor, "__array__"):
+            return np.asarray(tensor)
+        if hasattr(tensor, "__dlpack__"):
+            return np.from_dlpack(tensor)
+    except (BufferError, RuntimeError, TypeError) as error:
+        raise TypeError(f"the {given} cannot be read as an array on the CPU: {error}") from error
+    raise TypeError(
+        f"an image must be a tensor, a NumPy array, a Pillow image or a file path, not {given}"
+    )
+
+
 def readable(image: ImageLike, *, bgr: bool) -> NDArray[Any]:
     """Decode a file or a Pillow image, and convert unusual types of number."""
     pixels = as_array(image, bgr=bgr)
@@ -75,8 +108,14 @@ def opacity(image: ImageLike) -> NDArray[np.float32] | None:
 def snapshot(image: ImageLike) -> ImageLike:
     """An image as it is now, whatever its source does to the pixels later."""
     if is_pillow(image):
-        return upright(image).copy()
-    return image if isinstance(image, str | os.PathLike) else as_array(image).copy()
+        from PIL.Image import fromarray
+
+        colour, alpha = pillow_layers(image)
+        plain = alpha is None or colour.dtype != np.uint8
+        return fromarray(as_array(image) if plain else np.dstack([colour, np.asarray(alpha)]))
+    if isinstance(image, str | os.PathLike):
+        return image
+    return (image if isinstance(image, np.ndarray) else _shared(image)).copy()
 
 
 def name_of(image: ImageLike, row: int) -> str:

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from .filenames import Photo
 from .images import read_image
+from .views import View
 
 # Frames are often thinned to every second, third or fourth, so closer numbers prove nothing.
 _DEGREES_APART = 5
@@ -17,17 +18,18 @@ _DEGREES_SPANNED = 180
 # A repeated view differs by noise alone; the last view of an open loop differs by a whole step.
 # Featureless objects blur that line: the lowest ratio among 75 open loops of COIL is 0.36.
 _REPEAT_RATIO = 0.3
+# Up to one photo in so many may be a stray, if it lies so many usual gaps beyond the others.
+_PHOTOS_A_STRAY, _STRAY_GAP = 8, 6
 _THUMBNAIL = (16, 16)
 _CALLER = 4  # the stack level of whoever called read_dataset
 
 
-def to_degrees(
-    objects: dict[str, list[Photo]], step: float | None
-) -> dict[str, list[tuple[float, Path]]]:
-    """Each object's photos as (angle, path). Raises ValueError where the numbers are in doubt."""
+def to_degrees(objects: dict[str, list[Photo]], step: float | None) -> dict[str, list[View]]:
+    """Each object's photos with their angles. Raises ValueError where the numbers are in doubt."""
     objects = {label: sorted(photos, key=lambda p: p.number) for label, photos in objects.items()}
     if step is None:
-        _require_degrees([photos for photos in objects.values() if not _marked(photos)])
+        # The bulk of the series decides, so that one stray file cannot change what the rest mean.
+        _require_degrees([bulk for bulk in map(_bulk, objects.values()) if not _marked(bulk)])
     views = {}
     for label, photos in objects.items():
         origin, scale = 0.0, 1.0
@@ -37,13 +39,25 @@ def to_degrees(
             _check_loop(photos, scale)
             origin = _origin(photos, scale)
         # Adding zero turns -0.0 into 0.0.
-        views[label] = [((p.number - origin) * scale + 0.0, p.path) for p in photos]
+        views[label] = [View((p.number - origin) * scale + 0.0, p.path) for p in photos]
     return views
 
 
 def _marked(photos: list[Photo]) -> Photo | None:
     """A photo whose name can only mean degrees, if there is one."""
     return next((photo for photo in photos if photo.in_degrees), None)
+
+
+def _bulk(photos: list[Photo]) -> list[Photo]:
+    """The photos without the odd one that is marked unlike the rest, or lies far beyond them."""
+    spare = len(photos) // _PHOTOS_A_STRAY
+    plain = [photo for photo in photos if not photo.in_degrees]
+    if len(photos) - len(plain) <= min(spare, 1):
+        photos = plain
+    far = _STRAY_GAP * median(_gaps(photos) or [0])
+    breaks = [i for i in range(1, len(photos)) if photos[i].number - photos[i - 1].number > far]
+    first = max((i for i in breaks if i <= spare), default=0)
+    return photos[first : min((i for i in breaks if i >= len(photos) - spare), default=None)]
 
 
 def _span(photos: list[Photo]) -> float:
@@ -86,7 +100,13 @@ def _suggestion(photos: list[Photo]) -> str:
 def _require_frames(photos: list[Photo], step: float) -> None:
     if marked := _marked(photos):
         raise ValueError(f"{marked.path} is named in degrees already; leave out --step (step=)")
-    turn = _span(photos) * abs(step)
+    turn, bulk = _span(photos) * abs(step), _bulk(photos)
+    if turn > 360 + abs(step) and len(bulk) < len(photos):
+        stray = photos[0] if photos[-1] is bulk[-1] else photos[-1]
+        raise ValueError(
+            f"{stray.path} lies far from the series {bulk[0].path.name} to {bulk[-1].path.name}, "
+            "and beyond one turn; move it out of the folder, or pass a CSV of file, angle and label"
+        )
     # Thinned frames look like degrees too, but with the right step they make only one turn.
     if _could_be_degrees(photos) and _span(photos) >= _DEGREES_SPANNED and turn > 360 + abs(step):
         raise ValueError(

@@ -121,7 +121,7 @@ def _spoil(
     rng: np.random.Generator,
 ) -> None:
     """Lay a plate and a shadow, each with a straight edge, over one object and its margin."""
-    rows, columns = np.indices(opacity.shape)
+    rows, columns = np.mgrid[: opacity.shape[0], : opacity.shape[1]]
     body = opacity > 0.5
     away = np.hypot(rows - rows[body].mean(), columns - columns[body].mean())
     margin = ((away[body].max() - away) / 3 + 2).clip(0, 1)
