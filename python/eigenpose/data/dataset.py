@@ -1,4 +1,4 @@
-"""Labelled photos from a folder or a table."""
+"""Labelled photos from a folder, a table or a video."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..schema.limits import MAX_OBJECTS, MAX_VIEWS
-from .filenames import read_folder
+from .filenames import find_videos, read_folder
 from .frames import Reduced
 from .numbering import to_degrees
 from .tables import read_table
@@ -48,20 +48,38 @@ class Dataset(_Triple):
         return f"<eigenpose.Dataset of {len(self.images)} photos, {len(set(self.labels))} objects>"
 
 
-def read_dataset(folder_or_csv: str | os.PathLike[str], step: float | None = None) -> Dataset:
+def read_dataset(
+    folder_or_csv: str | os.PathLike[str],
+    step: float | None = None,
+    *,
+    turns: float | None = None,
+    progress: bool = False,
+) -> Dataset:
     """List photos with their angles in degrees and their labels, by label and then by angle.
 
     `folder_or_csv` is a folder of photos named like `bracket_125.png`, a folder with a folder for
-    each object, a folder of numbered frames, or a CSV or TSV file with the columns file, angle
-    and, optionally, label, tilt and group.
-    `step` is the turn in degrees from one frame number to the next.
+    each object, a folder of numbered frames, a video of a turn, a folder of such videos, or a CSV
+    or TSV file with the columns file, angle and, optionally, label, tilt and group. `step` is the
+    turn in degrees from one frame number to the next. `turns` is how many turns each video shows,
+    where it cannot settle that itself. `progress` shows a bar while a video is read.
 
     Raises ValueError where the meaning is in doubt, and OSError where a file is missing.
     """
     source = Path(folder_or_csv)
     if step is not None:
         _check_step(step)
-    if source.is_dir():
+    if videos := find_videos(source):
+        if step is not None:
+            raise ValueError("a video's times give its angles; leave out --step (step=)")
+        _check_turns(turns)
+        from .filmed import read_turn  # loads SciPy
+
+        objects = {label: read_turn(video, turns, progress) for label, video in videos.items()}
+    elif turns is not None:
+        raise ValueError(
+            f"{source} is not a video or a folder of videos; leave out --turns (turns=)"
+        )
+    elif source.is_dir():
         photos = read_folder(source)
         _check_limits(source, photos)
         objects = to_degrees(photos, step)
@@ -99,6 +117,13 @@ def _check_step(step: object) -> None:
             f"--step (step=) is the turn between frames: give degrees between -360 and 360, "
             f"other than 0, not {step}"
         )
+
+
+def _check_turns(turns: object) -> None:
+    if not isinstance(turns, Real | None):
+        raise TypeError(f"turns must be a number, not {type(turns).__name__}")
+    if turns is not None and not 0 < float(turns) < math.inf:
+        raise ValueError(f"--turns (turns=) is how many turns a video shows, not {turns}")
 
 
 def _check_limits(source: Path, objects: Mapping[str, Sized]) -> None:

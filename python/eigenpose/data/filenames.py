@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .video import VIDEO_SUFFIX, is_video
+
 IMAGE_SUFFIX = re.compile(
     r"\.(png|jpe?g|jfif|tiff?|bmp|gif|webp|avif|hei[cf]|jp2|p[bgpn]m)", re.IGNORECASE
 )
@@ -44,8 +46,8 @@ class Photo(NamedTuple):
 
 def read_folder(folder: Path) -> dict[str, list[Photo]]:
     """Group a folder's photos by label. The label is "" if the names hold none."""
-    files, subfolders = _contents(folder)
-    nested = {sub: photos for sub in subfolders if (photos := _contents(sub)[0])}
+    files, subfolders = contents(folder)
+    nested = {sub: photos for sub in subfolders if (photos := contents(sub)[0])}
     if files and nested:
         raise ValueError(
             f"{folder} holds both photos ({files[0].name}) and folders of photos "
@@ -54,14 +56,28 @@ def read_folder(folder: Path) -> dict[str, list[Photo]]:
     if files:
         return _labelled_by_name(files)
     for sub in subfolders:
-        if sub not in nested and (deeper := _contents(sub)[1]):
+        if sub not in nested and (deeper := contents(sub)[1]):
             raise ValueError(
                 f"{deeper[0]} is nested too deeply; put each object's photos directly in its "
                 f"folder, {_USE_A_TABLE}"
             )
     if not nested:
-        raise ValueError(f"{folder} holds no photos; save them as PNG, JPEG, TIFF, BMP or WebP")
+        raise ValueError(f"{folder} holds no photos or videos; save them as PNG, JPEG, TIFF or MP4")
     return {_composed(sub.name): _one_object(sub, paths) for sub, paths in nested.items()}
+
+
+def find_videos(source: Path) -> dict[str, Path]:
+    """A video, or those in a folder, by label. Beside photos, videos are strays like any other."""
+    if not source.is_dir():
+        return {_composed(source.stem): source} if is_video(source) else {}
+    photos, subfolders = contents(source)
+    if photos or any(contents(sub)[0] for sub in subfolders):
+        return {}
+    videos: dict[str, Path] = {}
+    for path in contents(source, VIDEO_SUFFIX)[0]:
+        if (other := videos.setdefault(_composed(path.stem), path)) != path:
+            raise ValueError(f"{other} and {path.name} name one object; keep one video of each")
+    return videos
 
 
 def _composed(name: str) -> str:
@@ -69,15 +85,15 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def _contents(folder: Path) -> tuple[list[Path], list[Path]]:
-    """The image files and the subfolders, without what operating systems leave behind."""
+def contents(folder: Path, suffix: re.Pattern[str] = IMAGE_SUFFIX) -> tuple[list[Path], list[Path]]:
+    """The files of one kind and the subfolders, without what operating systems leave behind."""
     files, subfolders = [], []
     for path in sorted(folder.iterdir(), key=str):
         if path.name.startswith(".") or path.name in _SYSTEM_FOLDERS:
             continue
         if path.is_dir():
             subfolders.append(path)
-        elif IMAGE_SUFFIX.fullmatch(path.suffix):
+        elif suffix.fullmatch(path.suffix):
             files.append(path)
     return files, subfolders
 

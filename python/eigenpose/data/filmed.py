@@ -1,0 +1,62 @@
+"""Views at known angles from a video of an object that turns steadily."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+import numpy as np
+
+from .frames import Reduced, naming
+from .loop import THUMBNAIL, find_turn
+from .video import Scaler, decode
+from .views import View
+
+_SIDE = 512  # pixels on a kept frame's longer side
+_VIEWS = 144  # of one turn; more add time and no accuracy
+_NEW_PICTURE = 0.02  # a change, as a share of the picture's contrast, that noise does not reach
+
+
+def read_turn(path: Path, turns: float | None, progress: bool) -> list[View]:
+    """One turn's frames, evenly spread. The first frame is at 0, and angles rise from there."""
+    times, thumbnails, kept = _watch(path, progress)
+    with naming(str(path)):
+        turn = find_turn(np.array(times), np.stack(thumbnails), turns)
+    numbers = np.array(list(kept))
+    seconds = np.array(times)[numbers]
+    angles = 360 * ((seconds - turn.zero) / turn.duration % 1)
+    steady = (seconds >= turn.start) & (seconds <= min(turn.end, turn.start + turn.duration))
+    # Each slot of the turn takes the first frame that lands in it.
+    slots = round(_VIEWS * max(1.0, turn.duration / (turn.end - turn.start)))
+    views = {0: View(0.0, kept[0])}
+    for number, angle in zip(numbers[steady].tolist(), angles[steady].tolist(), strict=True):
+        views.setdefault(round(angle / 360 * slots) % slots, View(angle, kept[number]))
+    return list(views.values())
+
+
+def _watch(path: Path, progress: bool) -> tuple[list[float], list[Reduced], dict[int, Reduced]]:
+    """Every frame's time and thumbnail, and some frames by their number, in one pass.
+
+    The length of a turn is unknown until the end. But a turn that is still under way after n
+    pictures has at least n, so from then on one in n / _VIEWS is enough, and the frames that are
+    kept grow only as the logarithm of the video's length.
+    """
+    small, large = Scaler(), Scaler()
+    times: list[float] = []
+    thumbnails: list[Reduced] = []
+    kept: dict[int, Reduced] = {}
+    pictures, due, latest = 0, 0.0, np.zeros(1, np.float32)
+    for seconds, frame in decode(path, progress=progress):
+        if times and seconds <= times[-1]:
+            continue
+        thumbnail = small.picture(frame, THUMBNAIL)
+        if thumbnails and thumbnail.full_size != thumbnails[0].full_size:
+            raise ValueError(f"{path} changes its size at {seconds:.2f} s; film it in one take")
+        levels = np.asarray(thumbnail, np.float32)
+        if not kept or np.std(levels - latest) > _NEW_PICTURE * np.std(levels):
+            pictures, latest = pictures + 1, levels
+            if pictures >= due:
+                kept[len(times)] = large.picture(frame, _SIDE)
+                due = max(due, pictures - 1) + pictures / _VIEWS
+        times.append(seconds)
+        thumbnails.append(thumbnail)
+    return times, thumbnails, kept
