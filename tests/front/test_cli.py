@@ -1,3 +1,4 @@
+import csv
 import json
 import os
 import re
@@ -8,16 +9,31 @@ import sys
 from pathlib import Path
 from types import SimpleNamespace
 
+import av
 import numpy as np
 import pytest
 from PIL import Image
 
 import eigenpose
 from eigenpose.cli import main
-from eigenpose.cli.asking import text_line
+from eigenpose.cli.answers import text_line
+from eigenpose.cli.frames import Frame
 from eigenpose.synthetic import Solid
 
 TURN = range(0, 360, 15)
+FIELDS = [
+    "label",
+    "angle",
+    "sigma",
+    "status",
+    "distance",
+    "reason",
+    "x",
+    "y",
+    "scale",
+    "roll",
+    "tilt",
+]
 WITHOUT_MATPLOTLIB = "sys.modules['matplotlib'] = None"
 
 
@@ -28,6 +44,17 @@ def photograph(pattern, seed, angles):
         Image.fromarray(Solid(seed).render(angle, 64)).save(pattern.with_name(name))
 
 
+def film(path, seed, angles):
+    solid = Solid(seed)
+    with av.open(str(path), "w") as file:
+        stream = file.add_stream("libx264", rate=25, options={"crf": "15"})
+        stream.codec_context.width = stream.codec_context.height = 64
+        for angle in angles:
+            frame = av.VideoFrame.from_ndarray(solid.render(angle, 64), format="gray")
+            file.mux(stream.encode(frame))
+        file.mux(stream.encode())
+
+
 @pytest.fixture(scope="module")
 def template(tmp_path_factory):
     root = tmp_path_factory.mktemp("cli")
@@ -36,6 +63,7 @@ def template(tmp_path_factory):
     photograph(root / "frames/frame{number}.png", 2, TURN)
     photograph(root / "frame.png", 0, [100])
     photograph(root / "stranger.png", 9, [0])
+    film(root / "turn.mp4", 0, range(0, 450, 10))
     assert main(["train", str(root / "photos"), "-o", str(root / "m.epose")]) == 0
     return root
 
@@ -78,13 +106,20 @@ def test_predict_prints_json_lines_with_null_for_unknown(run):
     assert known["angle"] == pytest.approx(100, abs=1)
     assert 0 < known["sigma"] < 2
     nothing = dict.fromkeys(["label", "angle", "sigma"])
-    assert stranger == {"file": "stranger.png", "status": "unknown"} | nothing
+    assert stranger.items() >= ({"file": "stranger.png", "status": "unknown"} | nothing).items()
+    assert list(known) == list(stranger) == ["file", *FIELDS]
+    assert known["distance"] < 1 < stranger["distance"]
+    assert (known["reason"], known["tilt"]) == ("", None)
+    assert stranger["reason"] == eigenpose.load("m.epose").predict("stranger.png").reason
     assert run("predict m.epose frame.png --label 部品").out == "frame.png: unknown\n"
 
 
 def test_a_printed_answer_never_shows_360_or_control_characters():
     result = SimpleNamespace(label="a\x1b[2J", angle=359.999, sigma=0.1, status="ok")
-    assert text_line("b\n", result) == r"b\n: a\x1b[2J at 359.99 +/- 0.10 degrees, ok"
+    result.tilt = result.turned = result.speed = np.nan
+    assert (
+        text_line(Frame("b\n", None, ""), result) == r"b\n: a\x1b[2J at 359.99 +/- 0.10 degrees, ok"
+    )
 
 
 def test_predict_names_bad_files_and_goes_on(run):
@@ -93,6 +128,39 @@ def test_predict_names_bad_files_and_goes_on(run):
     out, err = run("predict m.epose cut.png gone.png wide.png frame.png", 1)
     assert re.findall(r"^eigenpose: (\w+)", err, re.M) == ["cut", "gone", "wide"]
     assert re.fullmatch(r"frame.png: 1 at (99|100)\.\d\d \+/- \d\.\d\d degrees, ok\n", out)
+
+
+def test_predict_takes_a_folder_and_its_csv_keeps_labels_as_text(run):
+    run("add m.epose frames --step 15 --label =1+1")
+    Path("frame.png").rename("@frame.png")
+    rows = list(csv.DictReader(run("predict m.epose frames @frame.png --csv").out.splitlines()))
+    assert list(rows[0]) == ["file", *FIELDS]
+    assert [Path(row["file"]).name for row in rows[9:12]] == [f"frame{n}.png" for n in (9, 10, 11)]
+    assert {row["label"] for row in rows[:-1]} == {"'=1+1"}
+    assert (rows[-1]["file"], rows[-1]["tilt"]) == ("'@frame.png", "")
+    assert float(rows[10]["angle"]) == pytest.approx(150, abs=1)
+
+
+def test_a_video_trains_and_each_of_its_frames_is_answered_with_its_time(run):
+    run("train turn.mp4 -o n.epose --turns 1.2")
+    still, *frames = map(
+        json.loads, run("predict n.epose frame.png turn.mp4 --json").out.splitlines()
+    )
+    assert (still["label"], still["time"]) == ("turn", None)
+    assert still["angle"] == pytest.approx(100, abs=1)
+    assert [frame["time"] for frame in frames] == pytest.approx(np.arange(45) / 25)
+    assert frames[40]["angle"] == pytest.approx(40, abs=1)
+    assert run("predict n.epose turn.mp4").out.splitlines()[5].startswith("turn.mp4 0.200 s: turn")
+
+
+def test_a_video_without_pyav_is_one_line(run, monkeypatch):
+    monkeypatch.setitem(sys.modules, "av", None)
+    assert run("predict m.epose turn.mp4", 1).err.endswith("'eigenpose[video]'\n")
+
+
+def test_the_cmake_package_lies_beside_the_core(run):
+    package = Path(eigenpose._core.__file__).resolve().parent
+    assert Path(run("--cmake-dir").out.strip()) == package / "lib/cmake/eigenpose"
 
 
 def test_train_passes_every_option_on(run):
@@ -160,6 +228,8 @@ def test_integer_labels_work_as_text(run):
         ("", 2, "required: COMMAND"),
         ("train frames -o n.epose", 1, "--step 15"),
         ("train gone -o n.epose", 1, "gone"),
+        ("train photos -o n.epose --turns 1", 1, "leave out --turns"),
+        ("predict m.epose frame.png --json --csv", 2, "not allowed with"),
         ("train photos -o n.epose --method best", 1, "one of pi"),
         ("train photos -o n.epose --augment spin=3", 2, "'spin' is not one of shift"),
         ("train photos -o n.epose --period half", 2, "'half' is not a number"),

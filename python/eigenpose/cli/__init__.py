@@ -33,7 +33,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _INTERRUPTED
     except MemoryError:
         complain("out of memory; use fewer photos, or a lower --resolution or --components")
-    except (OSError, ValueError) as error:
+    except (ImportError, OSError, ValueError) as error:
         complain(error)
     return 1
 

@@ -6,7 +6,7 @@ from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import NoReturn
 
-from .._core import simd
+from .. import _core
 from ..text import printable
 
 
@@ -25,7 +25,14 @@ class _Version(Action):
             number = version("eigenpose")
         except PackageNotFoundError:
             number = "from a source tree"
-        print(f"eigenpose {number} ({simd()})")
+        print(f"eigenpose {number} ({_core.simd()})")
+        parser.exit()
+
+
+class _CMakeDir(Action):
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
+        # Beside the compiled core, which an editable installation keeps apart from the sources.
+        print(Path(_core.__file__).resolve().parent / "lib" / "cmake" / "eigenpose")
         parser.exit()
 
 
@@ -39,6 +46,9 @@ def parser() -> ArgumentParser:
     main.add_argument(
         "--version", action=_Version, nargs=0, help="show the version and the instruction set"
     )
+    main.add_argument(
+        "--cmake-dir", action=_CMakeDir, nargs=0, help="show the folder of the CMake package"
+    )
     commands = main.add_subparsers(dest="command", metavar="COMMAND", required=True)
 
     def command(name: str, module: str, purpose: str, *, model: bool = True) -> ArgumentParser:
@@ -51,7 +61,7 @@ def parser() -> ArgumentParser:
     demo = command("demo", ".demo", "train and test on rendered objects", model=False)
     _report(demo)
 
-    train = command("train", ".learning", "learn objects from photos", model=False)
+    train = command("train", ".learning", "learn objects from photos or videos", model=False)
     _photos(train)
     _output(train, required=True)
     _report(train)
@@ -59,9 +69,7 @@ def parser() -> ArgumentParser:
     _options(train)
 
     predict = command("predict", ".asking", "say which object each image shows, and its angle")
-    predict.add_argument("images", metavar="IMAGE", nargs="+", help="image files")
-    predict.add_argument("--json", action="store_true", help="print a JSON object for each image")
-    predict.add_argument("--label", help="the object that the images show, if you know it")
+    _frames(predict)
 
     evaluate = command("evaluate", ".checking", "measure a model on photos at known angles")
     _photos(evaluate)
@@ -80,16 +88,31 @@ def parser() -> ArgumentParser:
     return main
 
 
+def _frames(command: ArgumentParser) -> None:
+    command.add_argument("images", metavar="IMAGE", nargs="+", help="images, videos or folders")
+    command.add_argument("--label", help="the object that they show, if you know it")
+    command.set_defaults(form="text")
+    forms = command.add_mutually_exclusive_group()
+    for form, purpose in ("json", "a JSON object for each answer"), ("csv", "a CSV table"):
+        forms.add_argument(
+            f"--{form}", dest="form", action="store_const", const=form, help=f"print {purpose}"
+        )
+
+
 def _photos(command: ArgumentParser) -> None:
     command.add_argument(
         "photos",
         metavar="PHOTOS",
         type=Path,
-        help="a folder of photos named like bracket_125.png, a folder with a folder for each "
-        "object, a folder of numbered frames, or a CSV of file, angle and label",
+        help="a video of a turn, a folder of such videos, a folder of photos named like "
+        "bracket_125.png, a folder with a folder for each object, a folder of numbered frames, "
+        "or a CSV of file, angle and label",
     )
     command.add_argument(
         "--step", metavar="DEG", type=float, help="the turn from one frame number to the next"
+    )
+    command.add_argument(
+        "--turns", metavar="N", type=float, help="how many turns a video shows, if it is in doubt"
     )
     command.add_argument(
         "--label", help="a name for the only object in PHOTOS, or which of several to take"

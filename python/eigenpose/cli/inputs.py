@@ -7,7 +7,9 @@ from argparse import Namespace
 from collections.abc import Collection
 
 from ..data.dataset import Dataset, read_dataset
+from ..model import Model
 from ..schema.records import Label
+from .terminal import watched
 
 
 def typed_label(text: str, labels: Collection[Label]) -> Label:
@@ -18,9 +20,21 @@ def typed_label(text: str, labels: Collection[Label]) -> Label:
     return int(text) if numbered else text
 
 
+def known_label(text: str | None, model: Model) -> Label | None:
+    """--label, refused here if the model lacks it, and not once for every image."""
+    if text is None:
+        return None
+    label = typed_label(text, model.labels)
+    model.period(label)
+    return label
+
+
 def read_photos(arguments: Namespace) -> Dataset:
-    """PHOTOS with --step. --label names the only object, or picks one of several."""
-    photos, label = read_dataset(arguments.photos, arguments.step), arguments.label
+    """PHOTOS with --step or --turns. --label names the only object, or picks one of several."""
+    photos = read_dataset(
+        arguments.photos, arguments.step, turns=arguments.turns, progress=watched()
+    )
+    label = arguments.label
     if label is None:
         return photos
     if not label:

@@ -8,6 +8,7 @@ from importlib import import_module
 from pathlib import Path
 
 from ..data.images import ImageLike
+from ..data.saving import check_writable
 from ..evaluation import Evaluation
 from ..model import Model
 from ..schema.container import MAGIC
@@ -64,6 +65,7 @@ def _check_path(path: Path, kind: str, suffixes: tuple[str, ...], signature: byt
         return
     if not path.is_file():
         raise OSError(f"{path} is a folder or a device; give a file name that ends {suffixes[0]}")
+    check_writable(path)
     with path.open("rb") as file:
         start = file.read(len(signature))
     if start not in (signature, b"") and target.suffix.lower() not in suffixes:

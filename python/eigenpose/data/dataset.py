@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import os
-import re
 from collections.abc import Mapping, Sized
 from itertools import compress
 from numbers import Real
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..schema.limits import MAX_OBJECTS, MAX_VIEWS
-from .filenames import find_videos, read_folder
+from .filenames import find_videos, natural, read_folder
 from .frames import Reduced
 from .numbering import to_degrees
 from .tables import read_table
@@ -93,7 +92,7 @@ def read_dataset(
 
 
 def _gathered(objects: Mapping[str, list[View]]) -> Dataset:
-    labels = [label for label in sorted(objects, key=_natural) for _ in objects[label]]
+    labels = [label for label in sorted(objects, key=natural) for _ in objects[label]]
     views = [view for label in dict.fromkeys(labels) for view in sorted(objects[label], key=_order)]
     tilted = any(view.tilt is not None for view in views)
     dataset = Dataset(
@@ -149,9 +148,3 @@ def _check_present(table: Path, objects: Mapping[str, list[View]]) -> None:
             f"{table} lists {missing[0]}, which is not there{others}; "
             "give each path relative to the table's folder"
         )
-
-
-def _natural(label: str) -> tuple[list[str | int], str]:
-    """A sort key that puts obj2 before obj10."""
-    parts = re.split(r"([0-9]+)", label.casefold())
-    return [int(part) if i % 2 else part for i, part in enumerate(parts)], label

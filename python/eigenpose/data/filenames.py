@@ -46,8 +46,8 @@ class Photo(NamedTuple):
 
 def read_folder(folder: Path) -> dict[str, list[Photo]]:
     """Group a folder's photos by label. The label is "" if the names hold none."""
-    files, subfolders = contents(folder)
-    nested = {sub: photos for sub in subfolders if (photos := contents(sub)[0])}
+    files, subfolders = _contents(folder)
+    nested = {sub: photos for sub in subfolders if (photos := _contents(sub)[0])}
     if files and nested:
         raise ValueError(
             f"{folder} holds both photos ({files[0].name}) and folders of photos "
@@ -56,7 +56,7 @@ def read_folder(folder: Path) -> dict[str, list[Photo]]:
     if files:
         return _labelled_by_name(files)
     for sub in subfolders:
-        if sub not in nested and (deeper := contents(sub)[1]):
+        if sub not in nested and (deeper := _contents(sub)[1]):
             raise ValueError(
                 f"{deeper[0]} is nested too deeply; put each object's photos directly in its "
                 f"folder, {_USE_A_TABLE}"
@@ -70,14 +70,28 @@ def find_videos(source: Path) -> dict[str, Path]:
     """A video, or those in a folder, by label. Beside photos, videos are strays like any other."""
     if not source.is_dir():
         return {_composed(source.stem): source} if is_video(source) else {}
-    photos, subfolders = contents(source)
-    if photos or any(contents(sub)[0] for sub in subfolders):
+    photos, subfolders = _contents(source)
+    if photos or any(_contents(sub)[0] for sub in subfolders):
         return {}
     videos: dict[str, Path] = {}
-    for path in contents(source, VIDEO_SUFFIX)[0]:
+    for path in _contents(source, VIDEO_SUFFIX)[0]:
         if (other := videos.setdefault(_composed(path.stem), path)) != path:
             raise ValueError(f"{other} and {path.name} name one object; keep one video of each")
     return videos
+
+
+def files_under(folder: Path) -> list[Path]:
+    """The images and videos in a folder and below it, in natural order."""
+    photos, subfolders = _contents(folder)
+    files = photos + _contents(folder, VIDEO_SUFFIX)[0]
+    files += [path for sub in subfolders if not sub.is_symlink() for path in files_under(sub)]
+    return sorted(files, key=lambda path: natural(str(path)))
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A sort key that puts obj2 before obj10."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [int(part) if i % 2 else part for i, part in enumerate(parts)], name
 
 
 def _composed(name: str) -> str:
@@ -85,7 +99,9 @@ def _composed(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
-def contents(folder: Path, suffix: re.Pattern[str] = IMAGE_SUFFIX) -> tuple[list[Path], list[Path]]:
+def _contents(
+    folder: Path, suffix: re.Pattern[str] = IMAGE_SUFFIX
+) -> tuple[list[Path], list[Path]]:
     """The files of one kind and the subfolders, without what operating systems leave behind."""
     files, subfolders = [], []
     for path in sorted(folder.iterdir(), key=str):
