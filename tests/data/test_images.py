@@ -236,7 +236,10 @@ def test_an_image_that_was_turned_already_is_not_turned_again(tmp_path):
 
 @pytest.mark.parametrize("protocol", [["__array__"], ["__dlpack__", "__dlpack_device__"]])
 def test_a_tensor_is_read_without_a_copy(protocol):
-    tensor = type("Tensor", (), {name: getattr(RGB, name) for name in protocol})()
+    def forwarded(name):
+        return lambda _, *given, **named: getattr(RGB, name)(*given, **named)
+
+    tensor = type("Tensor", (), {name: forwarded(name) for name in protocol})()
     assert_same(as_array(tensor, bgr=True), RGB)
     assert np.shares_memory(as_array(tensor), RGB)
 

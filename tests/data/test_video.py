@@ -1,3 +1,4 @@
+import struct
 import sys
 from fractions import Fraction
 from functools import cache
@@ -31,7 +32,7 @@ def flat(folds, mark=0.0):
     return draw
 
 
-def film(path, draw, angles, times=None, rotation=0):
+def film(path, draw, angles, times=None):
     times = np.arange(len(angles)) / 30 if times is None else times
     draw, rng = cache(draw), np.random.default_rng(0)
     index_first = {"movflags": "faststart"} if path.suffix == ".mp4" else {}
@@ -39,8 +40,6 @@ def film(path, draw, angles, times=None, rotation=0):
         stream = file.add_stream("libx264", rate=30, options={"crf": "14", "preset": "veryfast"})
         codec = stream.codec_context
         (codec.height, codec.width), codec.time_base = draw(0).shape[:2], Fraction(1, TICKS)
-        if rotation:
-            stream.set_display_rotation(rotation)
         for angle, time in zip(angles, times, strict=True):
             noisy = draw(angle) + rng.normal(0, 1.5, draw(angle).shape)
             frame = av.VideoFrame.from_ndarray(noisy.clip(0, 255).astype(np.uint8), format="rgb24")
@@ -117,7 +116,11 @@ def test_what_is_not_a_steady_turn_is_named(tmp_path, angles, words):
 
 
 def test_the_containers_rotation_is_honoured(tmp_path):
-    ((seconds, frame),) = read_video(film(tmp_path / "a.mp4", solid, [0], rotation=90))
+    data = bytearray(film(path := tmp_path / "a.mp4", solid, [0]).read_bytes())
+    quarter_turn = 0, -1 << 16, 0, 1 << 16, 0  # the start of the track's display matrix
+    struct.pack_into(">5i", data, data.index(b"tkhd") + 44, *quarter_turn)
+    path.write_bytes(data)
+    ((seconds, frame),) = read_video(path)
     assert (seconds, frame.full_size) == (0, (32, 48))
     assert np.abs(frame.astype(int) - np.rot90(solid(0))).mean() < 8
 
@@ -152,6 +155,15 @@ def test_a_truncated_video_is_named(tmp_path, suffix, kept):
     path = film(tmp_path / f"a.{suffix}", flat(1), steady(40, 3))
     path.write_bytes(path.read_bytes()[: int(kept * path.stat().st_size)])
     with pytest.raises(ValueError, match=f"a.{suffix} is damaged"):
+        read_dataset(path)
+
+
+@pytest.mark.parametrize("place", [0.5, 0.7, 0.9])
+def test_damage_in_the_middle_is_named(tmp_path, place):
+    data = bytearray(film(path := tmp_path / "a.mp4", solid, steady(40, 1.3)).read_bytes())
+    data[int(place * len(data)) : int(place * len(data)) + 512] = bytes(512)
+    path.write_bytes(data)
+    with pytest.raises(ValueError, match=r"a\.mp4 is damaged"):
         read_dataset(path)
 
 
