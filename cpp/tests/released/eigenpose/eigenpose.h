@@ -1,0 +1,140 @@
+/* eigenpose for C: load a model that was trained in Python, and answer frames with it.
+ *
+ * A model never changes, so any number of threads may share one, each with its own workspace.
+ * A query on a valid frame allocates nothing, takes no lock and makes no system call.
+ *
+ * Frames and results may gain fields at their end, so each starts with its size as the caller was
+ * compiled. Start from EIGENPOSE_FRAME_INIT or EIGENPOSE_RESULT_INIT. In an array, only the first
+ * element's size is read. A new field's zero always means "as before": a library that lacks the
+ * field refuses a frame that sets it, and writes zero to it in a result. */
+#ifndef EIGENPOSE_H
+#define EIGENPOSE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "eigenpose/export.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct eigenpose_model eigenpose_model;
+typedef struct eigenpose_workspace eigenpose_workspace;
+
+/* Zero for success. Later versions may add codes. */
+typedef int32_t eigenpose_code;
+enum {
+  EIGENPOSE_SUCCESS = 0,
+  EIGENPOSE_ERROR_ARGUMENT = 1,
+  EIGENPOSE_ERROR_FRAME = 2,
+  EIGENPOSE_ERROR_MODEL = 3,
+  EIGENPOSE_ERROR_IO = 4,
+  EIGENPOSE_ERROR_MEMORY = 5,
+  EIGENPOSE_ERROR_INTERNAL = 6
+};
+
+/* Written only when a call fails. Pass NULL to do without. Its size never changes. */
+typedef struct eigenpose_error {
+  char message[1024]; /* UTF-8, null-terminated */
+} eigenpose_error;
+
+/* Colour formats have 8 bits a channel, and their fourth byte is ignored. */
+enum {
+  EIGENPOSE_GRAY8 = 0,
+  EIGENPOSE_GRAY16 = 1,
+  EIGENPOSE_GRAY32F = 2,
+  EIGENPOSE_RGB = 3,
+  EIGENPOSE_BGR = 4,
+  EIGENPOSE_RGBA = 5,
+  EIGENPOSE_BGRA = 6
+};
+
+typedef struct eigenpose_frame {
+  uint32_t struct_size;
+  int32_t format;
+  int32_t width;
+  int32_t height;
+  ptrdiff_t stride; /* bytes from a row to the next; 0 for packed rows; may be negative */
+  const void* data; /* the top left pixel */
+} eigenpose_frame;
+
+#define EIGENPOSE_FRAME_INIT {sizeof(eigenpose_frame), EIGENPOSE_GRAY8, 0, 0, 0, NULL}
+
+enum {
+  EIGENPOSE_STATUS_OK = 0,        /* act on it */
+  EIGENPOSE_STATUS_AMBIGUOUS = 1, /* the best guess, but another fits nearly as well */
+  EIGENPOSE_STATUS_UNKNOWN = 2    /* nothing learned fits */
+};
+
+typedef struct eigenpose_result {
+  uint32_t struct_size;
+  int32_t index; /* of the label; -1 if unknown */
+  int32_t status;
+  double angle;    /* degrees; NaN if unknown */
+  double sigma;    /* the angle's standard error in degrees; NaN if unknown */
+  double distance; /* the misfit; 1 is the calibrated limit of a known object */
+} eigenpose_result;
+
+#define EIGENPOSE_RESULT_INIT {sizeof(eigenpose_result), -1, EIGENPOSE_STATUS_UNKNOWN, 0, 0, 0}
+
+/* On failure, these set *model to NULL. The second keeps no pointer to the bytes. */
+EIGENPOSE_API eigenpose_code eigenpose_model_load(const char* utf8_path, eigenpose_model** model,
+                                                  eigenpose_error* error);
+EIGENPOSE_API eigenpose_code eigenpose_model_from_memory(const void* bytes, size_t size,
+                                                         eigenpose_model** model,
+                                                         eigenpose_error* error);
+EIGENPOSE_API void eigenpose_model_free(eigenpose_model* model);
+
+/* The number of objects; 0 for NULL. */
+EIGENPOSE_API int32_t eigenpose_model_size(const eigenpose_model* model);
+/* UTF-8 that lives as long as the model; NULL if there is no such object. */
+EIGENPOSE_API const char* eigenpose_model_label(const eigenpose_model* model, int32_t index);
+/* Degrees; NaN if there is no such object. */
+EIGENPOSE_API double eigenpose_model_period(const eigenpose_model* model, int32_t index);
+
+/* A workspace serves the model that it was made from, one query at a time. The two may be freed in
+ * either order, and freeing NULL does nothing. On failure, *workspace is NULL. */
+EIGENPOSE_API eigenpose_code eigenpose_workspace_create(const eigenpose_model* model,
+                                                        eigenpose_workspace** workspace,
+                                                        eigenpose_error* error);
+EIGENPOSE_API void eigenpose_workspace_free(eigenpose_workspace* workspace);
+
+/* A frame that shows nothing known is a success, with EIGENPOSE_STATUS_UNKNOWN. On failure, the
+ * result is left as it was. */
+EIGENPOSE_API eigenpose_code eigenpose_predict(const eigenpose_model* model,
+                                               const eigenpose_frame* frame,
+                                               eigenpose_workspace* workspace,
+                                               eigenpose_result* result, eigenpose_error* error);
+
+/* The same, when the index of the object in the frame is known; -1 stands for any. */
+EIGENPOSE_API eigenpose_code eigenpose_predict_object(const eigenpose_model* model,
+                                                      const eigenpose_frame* frame,
+                                                      eigenpose_workspace* workspace,
+                                                      int32_t object, eigenpose_result* result,
+                                                      eigenpose_error* error);
+
+/* Answers the frames in order, on this thread. It stops at a bad one, which the message numbers. */
+EIGENPOSE_API eigenpose_code eigenpose_predict_batch(const eigenpose_model* model,
+                                                     const eigenpose_frame* frames, size_t count,
+                                                     eigenpose_workspace* workspace,
+                                                     eigenpose_result* results,
+                                                     eigenpose_error* error);
+
+/* Writes the best distinct explanations, best first, and their number to *count. Each keeps its
+ * index and angle whatever its status. This visits every knot, so it is slower than predict. */
+EIGENPOSE_API eigenpose_code eigenpose_candidates(const eigenpose_model* model,
+                                                  const eigenpose_frame* frame,
+                                                  eigenpose_workspace* workspace,
+                                                  eigenpose_result* results, size_t capacity,
+                                                  size_t* count, eigenpose_error* error);
+
+/* The instruction set in use: "avx512", "avx2", "neon" or "scalar". NULL if the environment
+ * variable EIGENPOSE_SIMD names one that this CPU lacks; loading a model then says so. */
+EIGENPOSE_API const char* eigenpose_simd(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
