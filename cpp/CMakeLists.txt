@@ -80,9 +80,8 @@ if(EIGENPOSE_PYTHON)
   find_package(Threads REQUIRED)
   set(PYBIND11_FINDPYTHON ON)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core NO_EXTRAS
-    bindings/arrays.cpp bindings/engine.cpp bindings/module.cpp bindings/result.cpp
-    bindings/training.cpp src/api/threads.cpp)
+  file(GLOB bindings CONFIGURE_DEPENDS bindings/*.cpp)
+  pybind11_add_module(_core NO_EXTRAS ${bindings} src/api/threads.cpp)
   eigenpose_configure(_core)
   target_include_directories(_core PRIVATE src)
   target_link_libraries(_core PRIVATE eigenpose Eigen3::Eigen Threads::Threads)

@@ -55,6 +55,12 @@ std::optional<detail::Pixels> pixels_of(const py::array& array, int first_axis, 
                         axes == 3 ? static_cast<int>(shape[2]) : 1};
 }
 
+std::optional<detail::Pixels> pixels_if_array(py::handle frame, bool blue_first) {
+  return py::isinstance<py::array>(frame)
+             ? pixels_of(py::reinterpret_borrow<py::array>(frame), 0, blue_first)
+             : std::nullopt;
+}
+
 detail::Pixels readable_pixels(const py::array& array, int first_axis, bool blue_first) {
   const std::optional<detail::Pixels> pixels = pixels_of(array, first_axis, blue_first);
   if (!pixels) {

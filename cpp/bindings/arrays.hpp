@@ -14,6 +14,9 @@ namespace eigenpose::bindings {
 std::optional<detail::Pixels> pixels_of(const pybind11::array& array, int first_axis,
                                         bool blue_first);
 
+// As pixels_of, for one frame that may be no array at all.
+std::optional<detail::Pixels> pixels_if_array(pybind11::handle frame, bool blue_first);
+
 // As pixels_of, for callers that have converted already.
 detail::Pixels readable_pixels(const pybind11::array& array, int first_axis, bool blue_first);
 

@@ -4,7 +4,7 @@ find_program(EIGENPOSE_TEST_PYTHON NAMES python python3 REQUIRED DOC "A Python t
 find_package(Threads REQUIRED)
 
 set(fixtures ${CMAKE_CURRENT_BINARY_DIR}/fixtures)
-foreach(kind trained crafted)
+foreach(kind trained crafted released)
   add_test(NAME make_${kind}
     COMMAND ${EIGENPOSE_TEST_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/make_${kind}.py ${fixtures}/${kind})
   set_tests_properties(make_${kind} PROPERTIES FIXTURES_SETUP fixtures)
@@ -19,7 +19,7 @@ add_library(check OBJECT check.cpp)
 eigenpose_configure(check)
 target_link_libraries(check PUBLIC eigenpose)
 
-set(tests answers c_abi errors model_files threads)
+set(tests answers c_abi errors model_files threads tracker)
 if(UNIX)
   list(APPEND tests frames)
 endif()
@@ -34,7 +34,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(NOT BUILD_SHARED_LIBS)
-  list(APPEND tests resampler) # which a shared library hides
+  list(APPEND tests resampler tracker_rules) # which a shared library hides
 endif()
 
 foreach(test IN LISTS tests)
@@ -48,6 +48,13 @@ foreach(test IN LISTS tests)
       ENVIRONMENT EIGENPOSE_SIMD=${simd} FIXTURES_REQUIRED fixtures SKIP_RETURN_CODE 77)
   endforeach()
 endforeach()
+
+add_executable(test_released released/test_released.c)
+target_include_directories(test_released BEFORE PRIVATE released) # the first release's header
+target_link_libraries(test_released PRIVATE eigenpose)
+set_target_properties(test_released PROPERTIES LINKER_LANGUAGE CXX)
+add_test(NAME released COMMAND test_released ${fixtures}/released)
+set_tests_properties(released PROPERTIES FIXTURES_REQUIRED fixtures)
 
 if(EIGENPOSE_FUZZ)
   foreach(target fuzz_model fuzz_frame)

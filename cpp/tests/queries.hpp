@@ -7,10 +7,11 @@ class Queries {
 public:
   // All that may allocate happens here, and no query is made.
   explicit Queries(const std::string& name)
-      : trained_(load_trained(name)), workspace_(trained_.model), results_(trained_.samples.size()),
-        c_results_(results_.size(), EIGENPOSE_RESULT_INIT) {
+      : trained_(load_trained(name)), workspace_(trained_.model), tracker_(trained_.model),
+        results_(trained_.samples.size()), c_results_(results_.size(), EIGENPOSE_RESULT_INIT) {
     eigenpose_model_load(trained_.path.c_str(), &c_model_, nullptr);
     eigenpose_workspace_create(c_model_, &c_workspace_, nullptr);
+    eigenpose_tracker_create(c_model_, &c_tracker_, nullptr);
     for (const Sample& sample : trained_.samples) {
       frames_.push_back(sample.frame());
       c_frames_.push_back(to_c(sample.frame()));
@@ -19,6 +20,7 @@ public:
   Queries(const Queries&) = delete;
   Queries& operator=(const Queries&) = delete;
   ~Queries() {
+    eigenpose_tracker_free(c_tracker_);
     eigenpose_workspace_free(c_workspace_);
     eigenpose_model_free(c_model_);
   }
@@ -42,6 +44,8 @@ public:
                !eigenpose_predict(c_model_, in, c_workspace_, out, nullptr);
       right &= c_found == found && out->index == sample.answer.index;
       right &= (eigenpose_model_label(c_model_, out->index) != nullptr) == (out->index >= 0);
+      right &= !eigenpose_tracker_update(c_tracker_, in, ++seconds_, c_workspace_, out, nullptr) &&
+               tracker_.update(frames_[i], seconds_, workspace_).index == out->index;
     }
     model.predict_batch(frames_.data(), count, workspace_, results_.data());
     return !eigenpose_predict_batch(c_model_, c_frames_.data(), count, c_workspace_, out,
@@ -52,6 +56,9 @@ public:
 private:
   Trained trained_;
   eigenpose::Workspace workspace_;
+  eigenpose::Tracker tracker_;
+  double seconds_ = 0;
+  eigenpose_tracker* c_tracker_ = nullptr;
   eigenpose_model* c_model_ = nullptr;
   eigenpose_workspace* c_workspace_ = nullptr;
   std::vector<eigenpose::Frame> frames_;

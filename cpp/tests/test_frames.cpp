@@ -53,6 +53,10 @@ Bytes converted(const Sample& sample, PixelFormat format) {
       append(bytes, static_cast<std::uint16_t>(*pixel * 250 + 1000));
     } else if (format == PixelFormat::gray32f) {
       append(bytes, static_cast<float>(*pixel) / 255 - 0.5F);
+    } else if (format >= PixelFormat::yuyv) {
+      const auto chroma = static_cast<std::uint8_t>(at * 37);
+      append(bytes, format == PixelFormat::yuyv ? *pixel : chroma);
+      append(bytes, format == PixelFormat::yuyv ? chroma : *pixel);
     } else {
       for (int channel = 0; channel < 3; ++channel) {
         append(bytes, pixel[(blue_first ? 2 - channel : channel) % sample.channels]);
@@ -88,7 +92,8 @@ void check_formats(const Model& model, const Sample& sample) {
   Workspace workspace(model);
   const Result expected = model.predict(sample.frame(), workspace);
   const PixelFormat first = sample.frame().format;
-  for (int format = int(first); format <= int(PixelFormat::bgra); ++format) {
+  const PixelFormat last = sample.channels == 1 ? PixelFormat::uyvy : PixelFormat::bgra;
+  for (int format = int(first); format <= int(last); ++format) {
     about(sample.name + " in format " + std::to_string(format));
     const Bytes packed = converted(sample, PixelFormat(format));
     const Frame frame = {packed.data(), sample.width, sample.height, 0, PixelFormat(format)};

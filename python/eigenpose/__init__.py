@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ._core import Result, simd
+from ._core import Result, Tracker, simd
 from .data.images import read_image
 from .model import Batch, Model, load
 
@@ -34,6 +34,7 @@ __all__ = [
     "Evaluation",
     "Model",
     "Result",
+    "Tracker",
     "TrainingWarning",
     "evaluate",
     "load",

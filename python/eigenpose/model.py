@@ -133,6 +133,10 @@ class Model(_core.Engine):
             raise ValueError(f"n must be at least 1, not {n}")
         return self._candidates(readable(frame, bgr=self._bgr), n)
 
+    def track(self) -> _core.Tracker:
+        """Return a tracker, whose `update(frame, seconds)` also gives `turned` and `speed`."""
+        return _core.Tracker(self, lambda frame: readable(frame, bgr=self._bgr))
+
     def project(self, frame: ImageLike) -> NDArray[np.float32]:
         """The frame's point in the eigenspace."""
         return self._project(readable(frame, bgr=self._bgr))

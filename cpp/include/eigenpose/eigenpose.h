@@ -22,6 +22,7 @@ extern "C" {
 
 typedef struct eigenpose_model eigenpose_model;
 typedef struct eigenpose_workspace eigenpose_workspace;
+typedef struct eigenpose_tracker eigenpose_tracker;
 
 /* Zero for success. Later versions may add codes. */
 typedef int32_t eigenpose_code;
@@ -160,6 +161,24 @@ EIGENPOSE_API eigenpose_code eigenpose_candidates(const eigenpose_model* model,
                                                   eigenpose_workspace* workspace,
                                                   eigenpose_result* results, size_t capacity,
                                                   size_t* count, eigenpose_error* error);
+
+/* A tracker follows one turning object through frames in order of time: the first that is seen with
+ * status ok. Over a frame that it cannot believe, it carries the angle on, as COASTING. Once it has
+ * reported LOST, `turned` is NaN until a reset; angle and speed come back by themselves.
+ * It may outlive its model. On failure, *tracker is NULL. */
+EIGENPOSE_API eigenpose_code eigenpose_tracker_create(const eigenpose_model* model,
+                                                      eigenpose_tracker** tracker,
+                                                      eigenpose_error* error);
+EIGENPOSE_API void eigenpose_tracker_free(eigenpose_tracker* tracker);
+/* Forgets the object, the time and the count. Like freeing, it does nothing for NULL. */
+EIGENPOSE_API void eigenpose_tracker_reset(eigenpose_tracker* tracker);
+
+/* `seconds` is the frame's time on any clock. A failure leaves the tracker as it was. */
+EIGENPOSE_API eigenpose_code eigenpose_tracker_update(eigenpose_tracker* tracker,
+                                                      const eigenpose_frame* frame, double seconds,
+                                                      eigenpose_workspace* workspace,
+                                                      eigenpose_result* result,
+                                                      eigenpose_error* error);
 
 /* The instruction set in use: "avx512", "avx2", "neon" or "scalar". NULL if the environment
  * variable EIGENPOSE_SIMD names one that this CPU lacks; loading a model then says so. */

@@ -18,6 +18,7 @@ namespace eigenpose {
 namespace detail {
 struct Tables;
 struct Memory;
+class Tracker;
 } // namespace detail
 
 enum class ErrorCode : std::uint8_t { bad_argument = 1, bad_frame = 2, bad_model = 3, io = 4 };
@@ -113,6 +114,7 @@ public:
                          std::size_t capacity) const;
 
 private:
+  friend class Tracker;
   friend class Workspace;
   explicit Model(std::shared_ptr<const detail::Tables> tables);
   detail::Memory& memory_of(Workspace& workspace) const;
@@ -134,6 +136,28 @@ private:
   friend class Model;
   std::shared_ptr<const detail::Tables> tables_;
   std::unique_ptr<detail::Memory> memory_;
+};
+
+// Follows one turning object through frames in order of time: the first that is seen with status
+// ok. Over a frame that it cannot believe, it carries the angle on, with Reason::coasting. Once it
+// has reported Reason::lost, `turned` is NaN until reset(); angle and speed come back by
+// themselves.
+class EIGENPOSE_API Tracker {
+public:
+  explicit Tracker(Model model);
+  Tracker(Tracker&& other) noexcept;
+  Tracker& operator=(Tracker&& other) noexcept;
+  Tracker(const Tracker&) = delete;
+  Tracker& operator=(const Tracker&) = delete;
+  ~Tracker();
+
+  // `seconds` is the frame's time on any clock. An error leaves the tracker as it was.
+  Result update(const Frame& frame, double seconds, Workspace& workspace);
+  void reset() noexcept; // forgets the object, the time and the count
+
+private:
+  Model model_;
+  std::unique_ptr<detail::Tracker> state_;
 };
 
 // The instruction set in use: "avx512", "avx2", "neon" or "scalar".

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "api/batch.hpp"
+#include "query/track.hpp"
 
 namespace eigenpose {
 namespace {
@@ -154,6 +155,19 @@ Workspace::Workspace(const Model& model)
 Workspace::Workspace(Workspace&& other) noexcept = default;
 Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 Workspace::~Workspace() = default;
+
+Tracker::Tracker(Model model)
+    : model_(std::move(model)), state_(std::make_unique<detail::Tracker>()) {}
+Tracker::Tracker(Tracker&& other) noexcept = default;
+Tracker& Tracker::operator=(Tracker&& other) noexcept = default;
+Tracker::~Tracker() = default;
+
+Result Tracker::update(const Frame& frame, double seconds, Workspace& workspace) {
+  return state_->update(*model_.tables_, pixels_of(frame), seconds,
+                        model_.memory_of(workspace).scratch);
+}
+
+void Tracker::reset() noexcept { *state_ = {}; }
 
 const char* reason_word(Reason reason) noexcept {
   constexpr std::array kWords = {"",       "blank",    "unfamiliar", "detail",

@@ -36,6 +36,10 @@ struct eigenpose_workspace {
   std::vector<Result> results;
 };
 
+struct eigenpose_tracker {
+  eigenpose::Tracker tracker;
+};
+
 namespace {
 
 static_assert(EIGENPOSE_ERROR_ARGUMENT == int(ErrorCode::bad_argument) &&
@@ -302,6 +306,33 @@ eigenpose_code eigenpose_candidates(const eigenpose_model* model, const eigenpos
     for (std::size_t i = 0; i < *count; ++i) {
       out.set(i, found[i]);
     }
+  });
+}
+
+eigenpose_code eigenpose_tracker_create(const eigenpose_model* model, eigenpose_tracker** tracker,
+                                        eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(tracker, "tracker") = nullptr;
+    *tracker = new eigenpose_tracker{eigenpose::Tracker(non_null(model, "model")->model)};
+  });
+}
+
+void eigenpose_tracker_free(eigenpose_tracker* tracker) { delete tracker; }
+
+void eigenpose_tracker_reset(eigenpose_tracker* tracker) {
+  if (tracker != nullptr) {
+    tracker->tracker.reset();
+  }
+}
+
+eigenpose_code eigenpose_tracker_update(eigenpose_tracker* tracker, const eigenpose_frame* frame,
+                                        double seconds, eigenpose_workspace* workspace,
+                                        eigenpose_result* result, eigenpose_error* error) {
+  return guarded(error, [&] {
+    auto& follower = non_null(tracker, "tracker")->tracker;
+    auto& scratch = non_null(workspace, "workspace")->workspace;
+    const Results out(result, "result");
+    out.set(0, follower.update(Frames(frame, "frame")[0], seconds, scratch));
   });
 }
 

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <future>
 #include <optional>
+#include <thread>
 
 namespace eigenpose::detail {
 namespace {
@@ -64,19 +65,21 @@ std::optional<Failure> work(Job& job, Memory& memory, std::size_t work_to_leave)
 } // namespace
 
 void predict_many(const Tables& tables, const Pixels* frames, std::size_t count,
-                  std::size_t first_number, int threads, Memories& memories, Result* results) {
+                  std::size_t first_number, std::size_t threads, Memories& memories,
+                  Result* results) {
   const std::size_t frame_work =
       std::max(count > 0 ? std::size_t(frames[0].width) * frames[0].height : 0, kUsualFrame);
+  static const std::size_t cores = std::thread::hardware_concurrency();
   const std::size_t useful = std::max<std::size_t>(
-      std::min({std::size_t(threads), count * frame_work / kWorkPerThread, count}), 1);
+      std::min({threads, cores, count * frame_work / kWorkPerThread, count}), 1);
   while (memories.size() < useful) {
     memories.push_back(std::make_unique<Memory>(tables));
   }
   Job job = {frames, results, count, useful, frame_work};
   std::vector<std::future<std::optional<Failure>>> helpers;
   for (std::size_t helper = 1; helper < useful; ++helper) {
-    helpers.push_back(std::async(std::launch::async, work, std::ref(job),
-                                 std::ref(*memories[helper]), kLastWork));
+    // If the system has no thread to give, this is deferred, and then finds its work done.
+    helpers.push_back(std::async(work, std::ref(job), std::ref(*memories[helper]), kLastWork));
   }
   std::optional<Failure> first = work(job, *memories[0], 0);
   for (auto& helper : helpers) {

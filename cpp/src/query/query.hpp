@@ -26,6 +26,7 @@ struct Scratch {
   std::vector<Start> starts;
   Blocks::Scratch blocks;
   Matches matches;
+  Result rival;      // the runner-up explanation after predict; its index is -1 if there is none
   ReadAhead ahead{}; // idle, except in a batch
 };
 
