@@ -107,6 +107,7 @@ def test_turns_let_an_arc_be_learned(tmp_path):
         (steady(48, 0.8), "less than a turn"),
         (steady(48, 1.6) + 15 * np.sin(np.arange(77) / 12), "speed wanders"),
         (np.insert(steady(48, 1.2), 30, [225] * 10), "stops or turns back at 1.[0-3] s"),
+        (np.abs(np.arange(100) % 50.5 - 25.25) * 7, "turns back"),
         (np.zeros(30), "too little motion"),
     ],
 )

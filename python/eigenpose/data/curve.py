@@ -46,7 +46,9 @@ def departure(times: Array, points: Array) -> tuple[int, float]:
     # It took as long to get here as it takes to go as far again.
     onward = np.maximum.accumulate(np.sqrt(misfit_of(points[moved:], points[moved])))
     again = np.interp(np.sqrt(away[moved]), onward, times[moved:])
-    return moved, float(max(times[0], 2 * times[moved] - again))
+    # But not much longer than since it was last near the first frame, should it have jumped.
+    near = np.flatnonzero(away[:moved] <= away[moved] / 16)[-1]
+    return moved, float(max(times[0], 2 * times[moved] - again, 2 * times[near] - times[moved]))
 
 
 def resampled(points: Array, times: Array, clock: Array) -> Array:

@@ -24,13 +24,17 @@ def read_turn(path: Path, turns: float | None, progress: bool) -> list[View]:
     numbers = np.array(list(kept))
     seconds = np.array(times)[numbers]
     angles = 360 * ((seconds - turn.zero) / turn.duration % 1)
-    steady = (seconds >= turn.start) & (seconds <= min(turn.end, turn.start + turn.duration))
+    steady = (seconds >= turn.start) & (seconds <= turn.end) & (numbers > 0)
+    first_turn = steady & (seconds < turn.start + turn.duration)
     # Each slot of the turn takes the first frame that lands in it.
     slots = round(_VIEWS * max(1.0, turn.duration / (turn.end - turn.start)))
-    views = {0: View(0.0, kept[0])}
-    for number, angle in zip(numbers[steady].tolist(), angles[steady].tolist(), strict=True):
-        views.setdefault(round(angle / 360 * slots) % slots, View(angle, kept[number]))
-    return list(views.values())
+    chosen = {0: 0}
+    for row in np.flatnonzero(first_turn).tolist():
+        chosen.setdefault(round(angles[row] / 360 * slots) % slots, row)
+    # A quick turn leaves room for frames of the next, which average out the compression's noise.
+    rows = [*chosen.values(), *np.flatnonzero(steady & ~first_turn).tolist()][:_VIEWS]
+    angles[0] = 0
+    return [View(float(angles[row]), kept[numbers[row]]) for row in rows]
 
 
 def _watch(path: Path, progress: bool) -> tuple[list[float], list[Reduced], dict[int, Reduced]]:
@@ -46,8 +50,6 @@ def _watch(path: Path, progress: bool) -> tuple[list[float], list[Reduced], dict
     kept: dict[int, Reduced] = {}
     pictures, due, latest = 0, 0.0, np.zeros(1, np.float32)
     for seconds, frame in decode(path, progress=progress):
-        if times and seconds <= times[-1]:
-            continue
         thumbnail = small.picture(frame, THUMBNAIL)
         if thumbnails and thumbnail.full_size != thumbnails[0].full_size:
             raise ValueError(f"{path} changes its size at {seconds:.2f} s; film it in one take")

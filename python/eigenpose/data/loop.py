@@ -18,6 +18,8 @@ _ALIKE = 0.3  # a misfit below which a return may be the same side, or one much 
 _WORSE, _CLEARLY_WORSE = 1.6, 3.0  # a return's misfit, against that of the best one
 _REACH = 0.15  # how far a return may lie from its lag, as a share of the lag
 _WANDER = 2.0  # degrees by which returns may disagree before the angles are called wrong
+# The misfit across a few frames, as a share of the usual one.
+_PAUSED, _RETRACED, _MOVING = 0.004, 0.03, 0.35
 _FEWEST_FRAMES = 20  # in a turn; a shorter loop is more likely a tooth of a gear
 _NOISE = 16  # grey levels over which a still thumbnail may range
 _FILM_AGAIN = "film it again at a steady speed, on a turntable with a motor"
@@ -105,15 +107,23 @@ def find_turn(times: Array, thumbnails: Array, turns: float | None) -> Turn:
 
 
 def _check_no_halt(curve: Array, clock: Array) -> None:
-    """A pause, or a turn back, brings the curve to where it was a moment before."""
-    shortest = max(4, len(curve) // 60)
-    for span in (shortest, shortest + 1):
-        steps = misfit_of(curve[span:], curve[:-span])
-        if steps.min() < np.median(steps) / 100:
+    """Around a pause, or a turn back, the curve is at the same place before and after."""
+    reach = max(2, len(curve) // 120)
+    middle = np.arange(2 * reach + 1, len(curve) - 2 * reach - 1)
+    for between in (0, 1) if middle.size else ():
+        near, far = (
+            misfit_of(curve[middle - k], curve[middle + k + between]) for k in (reach, 2 * reach)
+        )
+        near, far = near / (np.median(near) or 1), far / (np.median(far) or 1)
+        # The blank side of a mug looks still too, but it comes and goes gradually.
+        moving = np.roll(near, reach + 1), np.roll(near, -reach - 1)
+        paused = (near < _PAUSED) & (ndimage.maximum_filter1d(near, 4 * reach + 1) > _MOVING)
+        retraced = (np.maximum(near, far) < _RETRACED) & (np.minimum(*moving) > _MOVING)
+        halts = middle[paused | retraced]
+        if halts.size:
             raise ValueError(
-                f"its speed wanders: the object stops or turns back at "
-                f"{clock[steps.argmin() + span // 2]:.1f} s; {_FILM_AGAIN}. If it only looks still "
-                f"from that side, {_GIVE_TURNS}"
+                f"its speed wanders: the object stops or turns back at {clock[halts[0]]:.1f} s; "
+                f"{_FILM_AGAIN}. If it only looks still from that side, {_GIVE_TURNS}"
             )
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 VIDEO_SUFFIX = re.compile(r"\.(mp4|m4v|mov|avi|mkv|webm|mpe?g|m2?ts|wmv|3gp)", re.IGNORECASE)
 # The containers of those suffixes. FFmpeg also knows playlists, which would open other files.
 _CONTAINERS = "mov,avi,matroska,mpeg,mpegts,asf"
-_LOST_SECONDS = 0.5  # how far the frames may stop short of the length that the file states
+_LOST_SECONDS = 0.5  # how far the times of intact frames may stray from what the file states
 
 
 def is_video(path: str | os.PathLike[str]) -> bool:
@@ -78,8 +78,12 @@ def decode(
             # AVI stores no times, so its frames may carry none, or those of the decoding order.
             elif frame.time is None or container.format.name == "avi":
                 seconds += tick
-            else:
+            elif frame.time - first > seconds:
                 seconds = frame.time - first
+            elif frame.time - first < seconds - _LOST_SECONDS:
+                raise _damaged(path, f"its clock runs backwards at {seconds:.2f} s")
+            else:
+                continue  # a player shows only one frame for a moment
             yield seconds, frame
         stated = float((stream.duration or 0) * (stream.time_base or 0))
         if not stated and len(container.streams) == 1:  # a sound track may outlast the pictures
