@@ -153,6 +153,25 @@ def test_a_video_trains_and_each_of_its_frames_is_answered_with_its_time(run):
     assert run("predict n.epose turn.mp4").out.splitlines()[5].startswith("turn.mp4 0.200 s: turn")
 
 
+def test_tracking_counts_past_a_turn_and_its_plot_may_be_redrawn(run):
+    Path("turn.mp4").rename("$_$.mp4")
+    for flags in "--track --plot p.png", "--plot p.png":
+        *_, last = csv.DictReader(run(f"predict m.epose $_$.mp4 --csv {flags}").out.splitlines())
+        assert float(last["turned"]) == pytest.approx(440, abs=2)
+        assert float(last["speed"]) == pytest.approx(250, abs=10)
+    with Image.open("p.png") as plot:
+        assert plot.size == (1200, 750)
+
+
+def test_tilts_and_groups_in_a_table_reach_training(run, monkeypatch):
+    def train(*photos, **options):
+        raise ValueError(f"{photos[1]} {options['groups']}")
+
+    monkeypatch.setattr(eigenpose.training, "train", train)
+    Path("t.csv").write_text("file,angle,tilt,group\nframe.png,9,30,a\nstranger.png,0,40,b\n")
+    assert "[(0.0, 40.0), (9.0, 30.0)] ['b', 'a']" in run("train t.csv -o n.epose", 1).err
+
+
 def test_a_video_without_pyav_is_one_line(run, monkeypatch):
     monkeypatch.setitem(sys.modules, "av", None)
     assert run("predict m.epose turn.mp4", 1).err.endswith("'eigenpose[video]'\n")
@@ -245,6 +264,8 @@ def test_integer_labels_work_as_text(run):
         ("evaluate m.epose photos --report frame.png", 1, "is not an HTML page"),
         ("evaluate m.epose frames --step 15", 1, "with --label"),
         ("predict m.epose frame.png frame.png --label x", 1, "has no object 'x'"),
+        ("predict m.epose frame.png --track", 1, "frame.png has none"),
+        ("predict m.epose turn.mp4 --plot frame.png", 1, "is not an earlier plot"),
         ("info frame.png", 1, "frame.png: "),
         ("info gone.epose", 1, "gone.epose: No such file"),
         ("add m.epose frames --step 15", 1, "give one with --label"),

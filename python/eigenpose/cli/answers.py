@@ -31,7 +31,7 @@ class Printer:
                 sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
             _print_row(["file", *["time"] * timed, *fields])
 
-    def show(self, frame: Frame, result: Result, *, placed: bool = False) -> None:
+    def show(self, frame: Frame, result: Result) -> None:
         record: dict[str, object] = {"file": frame.file}
         if self._timed:
             record["time"] = frame.time
@@ -43,10 +43,10 @@ class Printer:
         elif self._form == "json":
             print(json.dumps(record), flush=True)
         else:
-            print(text_line(frame, result, placed=placed), flush=True)
+            print(text_line(frame, result), flush=True)
 
 
-def text_line(frame: Frame, result: Result, *, placed: bool = False) -> str:
+def text_line(frame: Frame, result: Result) -> str:
     parts = []
     if result.label is not None:
         # Rounding to the nearest would show 359.996 as 360.00.
@@ -54,13 +54,13 @@ def text_line(frame: Frame, result: Result, *, placed: bool = False) -> str:
         parts.append(f"{result.label} at {angle:.2f} +/- {result.sigma:.2f} degrees")
     if math.isfinite(result.tilt):
         parts.append(f"tilt {result.tilt:.2f}")
-    if placed:
-        parts.append(f"x {result.x:.1f}, y {result.y:.1f}, scale {result.scale:.2f}")
     if math.isfinite(result.turned):
         parts.append(f"turned {result.turned:.1f}")
     if math.isfinite(result.speed):
         parts.append(f"{result.speed:.1f} degrees/s")
-    return printable(f"{where(frame)}: {', '.join([*parts, result.status])}")
+    # In a video the reason may be that the count of turns was lost, which nothing else shows.
+    reason = f" ({result.reason})" if frame.time is not None and result.reason else ""
+    return printable(f"{where(frame)}: {', '.join([*parts, result.status])}{reason}")
 
 
 def where(frame: Frame) -> str:

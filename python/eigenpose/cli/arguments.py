@@ -70,6 +70,12 @@ def parser() -> ArgumentParser:
 
     predict = command("predict", ".asking", "say which object each image shows, and its angle")
     _frames(predict)
+    predict.add_argument(
+        "--track", action="store_true", help="follow a video's object: whole turns and speed"
+    )
+    predict.add_argument(
+        "--plot", metavar="FILE.png", type=Path, help="track, and draw angle and speed against time"
+    )
 
     evaluate = command("evaluate", ".checking", "measure a model on photos at known angles")
     _photos(evaluate)

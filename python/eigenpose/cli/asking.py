@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from argparse import Namespace
 from collections.abc import Iterator
+from pathlib import Path
 
+from .._core import Result
 from ..data.frames import readable
 from ..data.video import is_video
-from ..model import load
-from .answers import FIELDS, Printer
+from ..model import Model, load
+from .answers import FIELDS, TRACKED_FIELDS, Printer
 from .frames import Frame, for_each_file, listed
 from .inputs import known_label
 from .terminal import say
@@ -20,6 +22,10 @@ def info(arguments: Namespace) -> None:
 
 def predict(arguments: Namespace) -> int:
     model, files = load(arguments.model), listed(arguments.images)
+    if arguments.track or arguments.plot:
+        if arguments.label is not None:
+            raise ValueError("--track follows whichever object it sees; leave out --label")
+        return _track(model, files, arguments.form, arguments.plot)
     label = known_label(arguments.label, model)
     printer = Printer(arguments.form, FIELDS, timed=any(map(is_video, files)))
 
@@ -28,3 +34,30 @@ def predict(arguments: Namespace) -> int:
             printer.show(frame, model.predict(readable(frame.image, bgr=model._bgr), label))
 
     return for_each_file(files, answer)
+
+
+def _track(model: Model, files: list[str], form: str, plot: Path | None) -> int:
+    if stills := [file for file in files if not is_video(file)]:
+        raise ValueError(f"--track and --plot need the times of a video, but {stills[0]} has none")
+    if plot:
+        from .outputs import check_plot_path
+
+        check_plot_path(plot)
+    printer = Printer(form, TRACKED_FIELDS, timed=True)
+    videos: dict[str, list[tuple[float, Result]]] = {}
+
+    def follow(frames: Iterator[Frame]) -> None:
+        tracker = model.track()
+        for frame in frames:
+            assert frame.time is not None
+            result = tracker.update(readable(frame.image, bgr=model._bgr), frame.time)
+            printer.show(frame, result)
+            if plot:
+                videos.setdefault(frame.file, []).append((frame.time, result))
+
+    status = for_each_file(files, follow)
+    if plot and videos:
+        from .motion import save_plot
+
+        save_plot(plot, videos)
+    return status

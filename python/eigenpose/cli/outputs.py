@@ -14,6 +14,9 @@ from ..model import Model
 from ..schema.container import MAGIC
 from .terminal import say, watched
 
+PLOT_MARK = "eigenpose predict --plot"
+_HEAD_BYTES = 128  # of a file, within which its signature lies
+
 
 def check_model_path(path: Path) -> None:
     _check_path(path, "a model", (".epose",), MAGIC)
@@ -25,11 +28,23 @@ def check_report_path(path: Path | None, model: Path | None = None) -> None:
     if model is not None and os.path.realpath(path) == os.path.realpath(model):
         raise ValueError(f"{path} is the model's file; give the report another name")
     _check_path(path, "an HTML page", (".html", ".htm"), b"<!DOCTYPE html>")
+    _require_matplotlib("--report")
+
+
+def check_plot_path(path: Path) -> None:
+    if path.suffix.lower() != ".png":
+        raise ValueError(f"--plot writes a PNG file, so {path} must end in .png")
+    # A photo is a PNG too, so the suffix proves nothing.
+    _check_path(path, "an earlier plot", (), PLOT_MARK.encode())
+    _require_matplotlib("--plot")
+
+
+def _require_matplotlib(flag: str) -> None:
     try:
-        import_module("..report", __package__)
+        import_module("matplotlib.figure")
     except ImportError as error:
         raise ValueError(
-            f"--report needs matplotlib ({error}); install it with: pip install matplotlib"
+            f"{flag} needs matplotlib ({error}); install it with: pip install matplotlib"
         ) from None
 
 
@@ -64,9 +79,9 @@ def _check_path(path: Path, kind: str, suffixes: tuple[str, ...], signature: byt
     if not path.exists():
         return
     if not path.is_file():
-        raise OSError(f"{path} is a folder or a device; give a file name that ends {suffixes[0]}")
+        raise OSError(f"{path} is a folder or a device; give the name of a file")
     check_writable(path)
     with path.open("rb") as file:
-        start = file.read(len(signature))
-    if start not in (signature, b"") and target.suffix.lower() not in suffixes:
+        start = file.read(_HEAD_BYTES)
+    if start and signature not in start and target.suffix.lower() not in suffixes:
         raise FileExistsError(f"{path} exists and is not {kind}; choose another name, or delete it")
