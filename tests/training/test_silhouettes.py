@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from scipy import ndimage
 from small_photos import SIDE, bracket, covered, gear, grid, shot, stretched, texture
 
 from eigenpose.synthetic import dial
@@ -85,3 +86,16 @@ def test_the_gaps_between_teeth_stay_open():
     assert_outlined(
         find_silhouettes(shot(teeth, 0.9, 0.1, np.random.default_rng(7)), ALL).cover, teeth
     )
+
+
+def test_a_soft_shadow_is_not_the_part():
+    bars = np.array([covered(lambda x, y: (abs(x) < 0.6) & (abs(y) < 0.25), a) for a in ANGLES])
+    scene = 1 - 0.3 * ndimage.gaussian_filter(np.roll(bars, (3, 3), (1, 2)), (0, 2, 2))
+    assert_outlined(
+        find_silhouettes(shot(bars, 0.2, scene, np.random.default_rng(8)), ALL).cover, bars
+    )
+
+
+def test_a_template_that_is_nearly_all_part_is_not_turned_inside_out():
+    notched = covered(lambda x, y: np.hypot(x - 0.5, y - 1) > 0.3)[None]
+    assert find_silhouettes(shot(notched, 0.9, 0.1, np.random.default_rng(9)), ALL).scene is None

@@ -182,17 +182,17 @@ def _uncovered(
             for reach in (1, 2)
         )
         known = seen.ravel()[around, None]
-        voters = (showing[around] | ~known).all(0)
+        onward = scene[around] + (scene[around] - scene[beyond]) * seen.ravel()[beyond, None]
+        expected, own = (onward * known).sum(0) / known.sum(0), levels[ring]
+        beside = (showing[around] & known).any(0)
+        voters = beside & (np.abs(own - expected[..., None]).max(1) < sharpest)
         votes = voters.sum(1)
-        ranked = np.sort(np.where(voters[:, None], levels[ring], np.inf), 2)
+        ranked = np.sort(np.where(voters[:, None], own, np.float32(1e6)), 2)
         level = ranked[np.arange(len(ring)), :, votes // 2]
-        level[votes == 0] = 0
-        misses = np.abs(levels[ring] - level[..., None]).max(1)
-        agree = (misses < tolerance) & (showing[around] & known).any(0)
-        expected = scene[around] + (scene[around] - scene[beyond]) * seen.ravel()[beyond, None]
-        bend = np.abs(level - (expected * known).sum(0) / known.sum(0)).max(1)
+        misses = np.abs(own - level[..., None]).max(1)
+        agree = beside & (misses < tolerance)
         close = (voters & (misses < tolerance / 4)).sum(1)
-        sure = (close > 0.55 * votes) & (bend < sharpest)
+        sure = close > np.maximum(0.55 * votes, 0.3 * beside.sum(1))
         scene[ring[sure]], showing[ring[sure]] = level[sure], agree[sure]
         fresh = np.zeros_like(seen)
         fresh.flat[ring[sure]] = True

@@ -10,7 +10,18 @@ from scipy import ndimage
 from ..arrays import Array, thinned
 from . import backdrops
 from .backdrops import Backdrop
-from .morphology import border, closed, filled_in, grown, main_pieces, pieces, shrunk
+from .morphology import (
+    blurred,
+    border,
+    closed,
+    filled_in,
+    grown,
+    hull,
+    main_pieces,
+    pieces,
+    shrunk,
+    spanned,
+)
 
 _SAMPLE = 48  # photos that are enough to learn the backdrop from, and to work on at once
 _FEW = 12  # photos that are enough to tell what kind of backdrop it is
@@ -51,14 +62,21 @@ def find_silhouettes(
         hidden = model.hidden if model else np.zeros_like(used)
         cover[start : start + _SAMPLE] = _outline(batch - behind, hidden, rim, used)
     found = _with_scene(cover, some, used)
-    if backdrop is None and _is_dial(found, some[..., rim], fixed=model is not None):
+    if backdrop is None and _has_no_backdrop(found, some[..., rim], fixed=model is not None):
         return _frame_filling(photos)
     return found
 
 
-def _is_dial(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:
+def _has_no_backdrop(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:
     """Whether what surrounds the cover belongs to the object after all."""
     cover = thinned(found.cover, _SAMPLE)
+    # A template cropped so tightly that the part is most of its rim comes out inside out.
+    if len(cover) == 1:
+        mask, middle = cover[0] > 0.5, cover.shape[1] // 2
+        corners = mask[:: len(mask) - 1, :: len(mask) - 1].sum()
+        return bool(
+            corners > 2 or (mask[border(len(mask), 1)].any() and not hull(mask)[middle, middle])
+        )
     # Crops of many specimens have only corners to spare, and no two alike.
     if cover.mean() > 0.4 and np.median(rims, 2).std(0).max() > 0.12:
         return True
@@ -123,6 +141,7 @@ def _outline(difference: Array, hidden: Array, rim: Array, used: Array) -> Array
     differs = contrast > np.maximum(5.5 * noise, _VISIBLE)
     # A pixel at the edge is covered by the share that it has of the contrast just inside.
     share = contrast / np.maximum(grown(contrast, 1 + unit // 2), 1e-6)
+    differs &= ~_soft_shadows(contrast, differs | hidden, noise, unit)
     solid = closed(main_pieces(differs | hidden, 0.05), 2 * unit)
     # Contact shadows and glow are faint beside the object that casts them.
     fringe = ~shrunk(solid, 3 * unit) & (contrast < 0.18 * grown(contrast, 3 * unit))
@@ -137,6 +156,19 @@ def _outline(difference: Array, hidden: Array, rim: Array, used: Array) -> Array
     inner = shrunk(solid)
     edge = np.where(hidden, 0.5, np.where(share > 0.8, 1, share) * differs)
     return np.where(inner, 1, edge * solid) * used
+
+
+def _soft_shadows(contrast: Array, front: Array, noise: Array, unit: int) -> Array:
+    """What is faint beside the object and fades out with no edge, as a reflection also does."""
+    strong = (contrast**2).sum((1, 2), keepdims=True) / (contrast.sum((1, 2), keepdims=True) + 1e-6)
+    ridge = contrast - blurred(contrast, unit)
+    soft = front & (contrast < 0.5 * strong) & (ridge < _EVEN + noise + 0.03 * contrast)
+    outside = ~front
+    for _ in range(8 * unit):
+        outside |= grown(outside) & soft
+    # A dim face of the object fades out too, but lies between its sharper parts.
+    sharp = ~outside
+    return np.asarray(front & ~spanned(sharp) & ~spanned(sharp, -2))
 
 
 def _without_holes(solid: Array, alike: Array) -> Array:
