@@ -5,6 +5,7 @@ import pytest
 from small_photos import bracket, covered, gear, shot, stretched, texture
 
 from eigenpose.training.analyse.spin import count_folds, find_spin, turned
+from eigenpose.training.prepare.silhouettes import find_silhouettes
 from scenes import photo
 
 
@@ -101,3 +102,10 @@ def test_with_no_scene_the_corners_are_not_black_and_not_covered():
     )
     assert photos == pytest.approx(0.6, abs=1e-4)
     assert (covers[0, 0, 0], covers[0, 32, 32]) == (0, pytest.approx(1))
+
+
+def test_a_gear_over_a_strong_texture():
+    rng, angles = np.random.default_rng(3), np.arange(24) * 15.0
+    photos = shot(spun(gear(20), angles)[1], 0.65, texture("stripes", rng), rng)
+    cover = find_silhouettes(photos, np.ones((64, 64), bool)).cover
+    assert find_spin(photos, cover, angles, 1.0).folds == 20

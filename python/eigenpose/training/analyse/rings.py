@@ -17,7 +17,7 @@ from ..prepare.morphology import blurred, grown
 _MOST_FOLDS = 90
 _TOLERANCE = 0.024  # of the part's radius: the standard deviation of an edge between repeats
 _MARK = 0.1  # of the part's contrast: a smaller difference is shading or dirt
-_ROUND = 0.035  # of the part's contrast: the least variation along a ring that shows a turn
+_ROUND = 0.045  # of the part's contrast: the least variation along a ring that shows a turn
 
 
 def to_place(rows: Array, columns: Array, side: int, aspect: float) -> Array:

@@ -29,6 +29,26 @@ def find_spin(photos: Array, cover: Array, angles: Array, aspect: float) -> Spin
     """How the object turns in the image plane. None if it does not, or is too round to tell."""
     if len(photos) < 3 or np.ptp(angles) == 0:
         return None
+    return _spin(photos, cover, angles, aspect) or _spin_over_texture(photos, cover, angles, aspect)
+
+
+def _spin_over_texture(photos: Array, cover: Array, angles: Array, aspect: float) -> Spin | None:
+    """A fixed texture between a gear's teeth hides the turn, so look only at what changes.
+
+    That would also pass a pointer on a fixed face, which must not be turned as a whole. So it
+    counts only for parts with many repeats, whose views may alias.
+    """
+    swept = thinned(cover, _SAMPLE).max(0)
+    if swept.min() > 0.5 or thinned(cover, _SAMPLE).mean() < 0.7 * swept.mean():
+        return None
+    grey = photos.mean(3, keepdims=True)
+    spread = grey.std(0)
+    change = (grey - grey.mean(0)) / (spread + 0.15 * spread.max() + 1e-6)
+    spin = _spin(change, np.broadcast_to(swept, cover.shape), angles, aspect)
+    return spin if spin and spin.folds > 2 else None
+
+
+def _spin(photos: Array, cover: Array, angles: Array, aspect: float) -> Spin | None:
     everyone = np.arange(len(photos))
     rings = Rings.around(thinned(cover, _GLANCE), aspect)
     places = centres(cover, aspect)

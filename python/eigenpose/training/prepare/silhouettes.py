@@ -168,7 +168,9 @@ def _soft_shadows(contrast: Array, front: Array, noise: Array, unit: int) -> Arr
         outside |= grown(outside) & soft
     # A dim face of the object fades out too, but lies between its sharper parts.
     sharp = ~outside
-    return np.asarray(front & ~spanned(sharp) & ~spanned(sharp, -2))
+    return np.asarray(
+        front & ~spanned(sharp) & ~spanned(sharp, -2) & ~grown(contrast >= 0.5 * strong)
+    )
 
 
 def _without_holes(solid: Array, alike: Array) -> Array:
