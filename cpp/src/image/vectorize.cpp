@@ -53,7 +53,8 @@ View::View(int resolution, int planes, const Window& region, const std::uint8_t*
 }
 
 Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
-    : kernels_(&kernels), view_(&view), resampler_(kernels),
+    : kernels_(&kernels), view_(&view),
+      shrinker_(kernels, view.resolution_, view.planes_, view.region_), resampler_(kernels),
       fine_(Index{pitch_for(2 * view.resolution_)} * 2 * view.resolution_ * view.planes_),
       lines_(Index{view.resolution_ + 1} * (pitch_for(2 * view.resolution_) + kMaxLanes)),
       cells_(view.padded_cells() + kMaxLanes) {}
@@ -61,9 +62,12 @@ Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
 bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const View& view = *view_;
   Upcoming upcoming{};
+  float rounding = 0;
   if (view.usual_ && is_usual(pixels)) {
     upcoming = {pixels.next, 0, pixels.row_stride};
     kernels_->shrink_usual(pixels.data, pixels.row_stride, lines_.data(), cells_.data(), upcoming);
+  } else if (shrinker_.shrink(pixels, cells_.data())) {
+    rounding = shrinker_.rounding();
   } else {
     const int side = 2 * view.resolution_;
     const Index pitch = pitch_for(side);
@@ -75,7 +79,7 @@ bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   std::fill(cells_.data() + view.cells(), cells_.data() + view.padded_cells(), 0.0F);
   const Contrast contrast =
       kernels_->normalize(cells_.data(), view.keep_.data(), view.grey_.data(), view.grey_share_,
-                          view.padded_cells(), upcoming, unit);
+                          view.padded_cells(), rounding, upcoming, unit);
   if (contrast == Contrast::not_finite) {
     throw Error(ErrorCode::bad_frame, "the image has pixels that are NaN, infinite or beyond 1e17");
   }

@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "image/resample.hpp"
+#include "image/shrink.hpp"
 
 namespace eigenpose::detail {
 
@@ -49,6 +50,7 @@ public:
 private:
   const Kernels* kernels_;
   const View* view_;
+  Shrinker shrinker_;
   Resampler resampler_;
   Buffer<float> fine_, lines_, cells_;
 };

@@ -12,9 +12,9 @@ namespace {
 
 constexpr int kLanes = 8;
 using F = __m256;
-// GCC copies a running sum at every step unless its type has int32 lanes.
+// GCC copies a running sum at every step unless its type has uint32 lanes, as the intrinsics add.
 #ifdef __GNUC__
-using I = std::int32_t __attribute__((vector_size(32)));
+using I = std::uint32_t __attribute__((vector_size(32)));
 #else
 using I = __m256i;
 #endif
@@ -71,8 +71,9 @@ inline void transpose(F* rows) {
   }
 }
 
-I load_bytes(const void* from) { return I(_mm256_loadu_si256(static_cast<const __m256i*>(from))); }
-I load_pairs(const void* from) { return load_bytes(from); }
+I load_pairs(const void* from) { return I(_mm256_loadu_si256(static_cast<const __m256i*>(from))); }
+// For a vector that is used twice: GCC would load it once for each use.
+I load_bytes(const void* from) { return I(_mm256_lddqu_si256(static_cast<const __m256i*>(from))); }
 I splat_pair(const std::int16_t* pair) {
   std::int32_t bits = 0;
   std::memcpy(&bits, pair, sizeof bits);
@@ -88,6 +89,10 @@ I sub(I a, I b) { return I(_mm256_sub_epi32(raw(a), raw(b))); }
 I bits_and(I a, std::int32_t mask) { return I(_mm256_and_si256(raw(a), _mm256_set1_epi32(mask))); }
 template <int Bits> I shifted_up(I a) { return I(_mm256_slli_epi32(raw(a), Bits)); }
 template <int Bits> I shifted_down(I a) { return I(_mm256_srli_epi32(raw(a), Bits)); }
+I mul16(I a, I b) { return I(_mm256_mullo_epi16(raw(a), raw(b))); }
+I mul16_high(I a, I b) { return I(_mm256_mulhi_epu16(raw(a), raw(b))); }
+I mean16(I a, I b) { return I(_mm256_avg_epu16(raw(a), raw(b))); }
+F as_floats(I a) { return _mm256_castsi256_ps(raw(a)); }
 I high_bytes(I a) { return I(_mm256_srli_epi16(raw(a), 8)); }
 I raise_bytes(I a) { return I(_mm256_slli_epi16(raw(a), 8)); }
 I madd(I a, I b) { return I(_mm256_madd_epi16(raw(a), raw(b))); }
@@ -99,7 +104,7 @@ void store_rounded(std::int16_t* to, const F* a) {
 }
 
 I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
-  return I(_mm256_maddubs_epi16(raw(load_bytes(from)), raw(load_bytes(weights))));
+  return I(_mm256_maddubs_epi16(raw(load_pairs(from)), raw(load_pairs(weights))));
 }
 
 #include "kernels.inl"

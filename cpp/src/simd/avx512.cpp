@@ -12,9 +12,9 @@ namespace {
 
 constexpr int kLanes = 16;
 using F = __m512;
-// GCC copies a running sum at every step unless its type has int32 lanes.
+// GCC copies a running sum at every step unless its type has uint32 lanes, as the intrinsics add.
 #ifdef __GNUC__
-using I = std::int32_t __attribute__((vector_size(64)));
+using I = std::uint32_t __attribute__((vector_size(64)));
 #else
 using I = __m512i;
 #endif
@@ -79,6 +79,10 @@ I sub(I a, I b) { return I(_mm512_sub_epi32(raw(a), raw(b))); }
 I bits_and(I a, std::int32_t mask) { return I(_mm512_and_si512(raw(a), _mm512_set1_epi32(mask))); }
 template <int Bits> I shifted_up(I a) { return I(_mm512_slli_epi32(raw(a), Bits)); }
 template <int Bits> I shifted_down(I a) { return I(_mm512_srli_epi32(raw(a), Bits)); }
+I mul16(I a, I b) { return I(_mm512_mullo_epi16(raw(a), raw(b))); }
+I mul16_high(I a, I b) { return I(_mm512_mulhi_epu16(raw(a), raw(b))); }
+I mean16(I a, I b) { return I(_mm512_avg_epu16(raw(a), raw(b))); }
+F as_floats(I a) { return _mm512_castsi512_ps(raw(a)); }
 I high_bytes(I a) { return I(_mm512_srli_epi16(raw(a), 8)); }
 I raise_bytes(I a) { return I(_mm512_slli_epi16(raw(a), 8)); }
 I madd(I a, I b) { return I(_mm512_madd_epi16(raw(a), raw(b))); }

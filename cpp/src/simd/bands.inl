@@ -1,36 +1,5 @@
 // The vertical half of area resampling: the weighted sum of the image rows under one row of cells.
 
-// The pixels from `first` to `last` that lie under a cell. Those between them lie wholly under it.
-struct Span {
-  int first, last;
-  float first_weight, last_weight; // last_weight is 0 when there is one pixel
-};
-
-// Cells side by side along a row or a column of `pixels` pixels.
-struct Axis {
-  double start, length; // of the first cell, in pixels
-  int cells, pixels;
-
-  // The pixels at the ends weigh for whatever lies beyond them.
-  [[nodiscard]] Span span(int cell) const {
-    // The tolerance keeps an edge that rounding has nudged from touching one more pixel.
-    constexpr double kSlack = 1e-7;
-    const double from = start + length * cell;
-    const double to = from + length;
-    const int first = pixel_at(from + kSlack);
-    const int last = pixel_at(to - kSlack);
-    if (last <= first) {
-      return {first, first, static_cast<float>(length), 0};
-    }
-    return {first, last, static_cast<float>(first + 1 - from), static_cast<float>(to - last)};
-  }
-
-  [[nodiscard]] int pixel_at(double place) const {
-    const double inside = place > 0 ? place : 0;
-    return static_cast<int>(inside < pixels - 1 ? inside : pixels - 1);
-  }
-};
-
 // A run of samples in each row of the image. It is read in whole steps, of which the last overlaps
 // the one before. Loose strips, and those shorter than a step, are gathered first.
 struct Strip {
@@ -74,7 +43,8 @@ template <class Reader> void gather(const Strip& strip, const std::uint8_t* from
 
 // Sets `out` to the weighted sum of at most kMostRows rows, or adds that to it.
 template <class Reader, bool Adding>
-void sum_rows(const std::uint8_t* data, std::ptrdiff_t stride, int samples, Span span, float* out) {
+inline void sum_rows(const std::uint8_t* data, std::ptrdiff_t stride, int samples, Span span,
+                     float* out) {
   const int rows = span.last - span.first + 1;
   const bool whole = span.first_weight == 1 && span.last_weight == 1;
   const std::ptrdiff_t last = (rows - 1) * stride;
@@ -128,7 +98,7 @@ template <class Reader> void sum_band_in_parts(const Strip& strip, Span span, fl
   }
 }
 
-template <class Reader> void sum_band(const Strip& strip, Span span, float* out) {
+template <class Reader> inline void sum_band(const Strip& strip, Span span, float* out) {
   if (needs_gathering<Reader>(strip) || span.last - span.first >= kMostRows) {
     sum_band_in_parts<Reader>(strip, span, out);
   } else {

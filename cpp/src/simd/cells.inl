@@ -157,7 +157,7 @@ template <class Term> float total_of(int count, Upcoming& upcoming, Term term) {
 }
 
 Contrast normalize(float* cells, const float* keep, const float* grey, float grey_share, int count,
-                   const Upcoming& given, std::int16_t* fixed) {
+                   float rounding, const Upcoming& given, std::int16_t* fixed) {
   Upcoming upcoming = {given.data, given.offset, given.stride};
   const float mean = grey_share * total_of(count, upcoming, [&](int i, F total) {
                        return fma(load(cells + i), load(grey + i), total);
@@ -171,7 +171,7 @@ Contrast normalize(float* cells, const float* keep, const float* grey, float gre
     return Contrast::not_finite;
   }
   // Below 1e-5 of the level, contrast is float32 rounding.
-  if (length2 * grey_share <= 1e-10F * mean * mean || length2 < 1e-30F) {
+  if (length2 * grey_share <= 1e-10F * mean * mean + rounding * rounding || length2 < 1e-30F) {
     return Contrast::none;
   }
   quantize(cells, count, kUnit / sqrtf(length2), fixed);

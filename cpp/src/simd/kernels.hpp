@@ -9,6 +9,8 @@
 #include <cstdint>
 
 #include "read_ahead.hpp"
+#include "shrink_plan.hpp"
+#include "spans.hpp"
 
 namespace eigenpose::detail {
 
@@ -26,8 +28,6 @@ constexpr int kBandPitch = kStripSamples + kMaxLanes;
 
 // Unit vectors are held as int16 times this. Two such vectors have a dot product below 2^30.
 constexpr float kUnit = 32000.0F;
-
-enum class Sample : std::uint8_t { u8, u16, f32, f64 };
 
 // An image with any strides, in bytes. `channels` is 1 or 3; with 3, green is in the middle.
 struct Pixels {
@@ -100,7 +100,11 @@ struct Kernels {
   // `scratch` holds side / 2 * (pitch + kMaxLanes) floats. Writes up to kMaxLanes past the end.
   void (*halve)(const Grid& grid, float* scratch, float* cells);
 
-  // Both of those at once, for packed rows of 8-bit grey with 4 * kUsualSide pixels each way.
+  // Both of those at once, for the rows that start at `data` plus the plan's offsets.
+  void (*shrink)(const std::uint8_t* data, const ShrinkPlan& plan, const ShrinkScratch& scratch,
+                 float* cells);
+
+  // The same with no plan, for packed rows of 8-bit grey with 4 * kUsualSide pixels each way.
   // Memory delivers a frame in about the time that this and normalize take. So they prefetch at an
   // even pace: the second half of this frame, and the first half of the upcoming one.
   void (*shrink_usual)(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch,
@@ -108,9 +112,9 @@ struct Kernels {
 
   // fixed <- keep * (cells - mean * grey) at unit length; `cells` is overwritten. `grey` marks the
   // cells that the mean is taken over, and `grey_share` is one over their number. `count` is a
-  // multiple of 2 * kMaxLanes.
+  // multiple of 2 * kMaxLanes. A root mean square within `rounding` is no contrast.
   Contrast (*normalize)(float* cells, const float* keep, const float* grey, float grey_share,
-                        int count, const Upcoming& upcoming, std::int16_t* fixed);
+                        int count, float rounding, const Upcoming& upcoming, std::int16_t* fixed);
 
   // out = gain * (matrix x). `rows` and `columns` are multiples of kMaxLanes.
   void (*project)(const std::int16_t* matrix, const float* gain, int rows, int columns,

@@ -7,6 +7,7 @@
 //   load_pairs, splat_pair, splat_four_pairs, zero, add, madd, to_float, store_rounded (kMaxLanes)
 //   madd_bytes, add16, raise_bytes (each int16 shifted left by 8)
 //   load_bytes, sub, bits_and, shifted_up, shifted_down (each uint32), high_bytes (of each uint16)
+//   mul16, mul16_high, mean16 (each uint16; the mean rounds up), as_floats (the same bits)
 
 #include "readers.inl"
 
@@ -14,12 +15,14 @@
 #include "cells.inl"
 #include "project.inl"
 #include "resample.inl"
+#include "shrink.inl"
 
 constexpr Kernels kernels_named(const char* name) noexcept {
   return {name,
           kLanes,
           resample,
           halve,
+          shrink,
           shrink_usual,
           normalize,
           project<false>,

@@ -70,6 +70,21 @@ template <int Bits> I shifted_up(I a) { return vshlq_n_s32(a, Bits); }
 template <int Bits> I shifted_down(I a) {
   return vreinterpretq_s32_u32(vshrq_n_u32(vreinterpretq_u32_s32(a), Bits));
 }
+uint16x8_t unsigned_halves(I a) { return vreinterpretq_u16_s32(a); }
+I mul16(I a, I b) {
+  return vreinterpretq_s32_u16(vmulq_u16(unsigned_halves(a), unsigned_halves(b)));
+}
+I mul16_high(I a, I b) {
+  const uint16x8_t x = unsigned_halves(a);
+  const uint16x8_t y = unsigned_halves(b);
+  return vreinterpretq_s32_u16(
+      vuzp2q_u16(vreinterpretq_u16_u32(vmull_u16(vget_low_u16(x), vget_low_u16(y))),
+                 vreinterpretq_u16_u32(vmull_high_u16(x, y))));
+}
+I mean16(I a, I b) {
+  return vreinterpretq_s32_u16(vrhaddq_u16(unsigned_halves(a), unsigned_halves(b)));
+}
+F as_floats(I a) { return vreinterpretq_f32_s32(a); }
 I high_bytes(I a) { return vreinterpretq_s32_u16(vshrq_n_u16(vreinterpretq_u16_s32(a), 8)); }
 I raise_bytes(I a) { return vreinterpretq_s32_s16(vshlq_n_s16(halves(a), 8)); }
 I madd(I a, I b) {

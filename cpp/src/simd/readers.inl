@@ -4,6 +4,16 @@
 // is sample first_of(v) + l * kLaneStep. `sum` is given the step's first sample and up to kMostRows
 // rows, and `read` is the sum of one.
 
+// GCC keeps an array of vectors in registers only if its loops are unrolled and its calls inlined
+// early.
+#ifdef __GNUC__
+#define EIGENPOSE_UNROLL _Pragma("GCC unroll 16")
+#define EIGENPOSE_FLATTEN [[gnu::flatten]]
+#else
+#define EIGENPOSE_UNROLL
+#define EIGENPOSE_FLATTEN
+#endif
+
 constexpr int kAlongRow = 256; // bytes to fetch ahead; a CPU follows only so many rows itself
 constexpr int kMostRows = 256;
 static_assert(kMostRows * 255 < 65536, "bytes are summed in uint16");
@@ -11,7 +21,7 @@ static_assert(kMostRows * 255 < 65536, "bytes are summed in uint16");
 // Sums of the samples at even and at odd places, each with twice a sample's bits. Whole words are
 // added as they are, and the odd samples' share is taken out at the end.
 template <int Bytes> struct SampleSums {
-  I words = zero(), odd = zero();
+  I words, odd;
 
   void take(const std::uint8_t* at) {
     const I samples = load_bytes(at);
@@ -29,7 +39,7 @@ template <int Bytes> struct Integers {
   }
 
   static void sum(const std::uint8_t* at, std::ptrdiff_t stride, int rows, F (&out)[kVectors]) {
-    SampleSums<Bytes> sums[Bytes];
+    SampleSums<Bytes> sums[Bytes] = {};
     for (int row = 0; row < rows; ++row, at += stride) {
       prefetch(at, kAlongRow);
       for (int part = 0; part < Bytes; ++part) {

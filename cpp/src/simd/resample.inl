@@ -128,10 +128,10 @@ void resample_tiles(const Source& source, int first, const Grid& grid,
       source.across.cells - first < kTileCells ? source.across.cells - first : kTileCells;
   Span spans[kTileCells];
   for (int cell = 0; cell < cells; ++cell) {
-    spans[cell] = source.across.span(first + cell);
+    spans[cell] = span_of(source.across, first + cell);
   }
-  const int left = source.across.span(first).first;
-  const int right = source.across.span(first + cells - 1).last + 1;
+  const int left = span_of(source.across, first).first;
+  const int right = span_of(source.across, first + cells - 1).last + 1;
   const int reach = kStripSamples / source.step;
   for (int row = 0; row < source.down.cells; row += kLanes) {
     const int bands = source.down.cells - row < kLanes ? source.down.cells - row : kLanes;
@@ -139,7 +139,7 @@ void resample_tiles(const Source& source, int first, const Grid& grid,
       const int end = right - begin < reach ? right : begin + reach;
       const Strip strip = strip_of(source, begin, end, scratch);
       for (int band = 0; band < bands; ++band) {
-        sum_band<Reader>(strip, source.down.span(row + band),
+        sum_band<Reader>(strip, span_of(source.down, row + band),
                          scratch.bands + std::ptrdiff_t{band} * kBandPitch);
       }
       transpose_bands<Reader>(scratch.bands, strip.samples, scratch.columns);
@@ -161,7 +161,7 @@ bool resample_down_only(const Source& source, const Grid& grid, const ResampleSc
   }
   for (int row = 0; row < grid.height; ++row) {
     float* const out = grid.cells + row * grid.pitch;
-    sum_band<Reader>(strip_of(source, 0, grid.width, scratch), source.down.span(row), out);
+    sum_band<Reader>(strip_of(source, 0, grid.width, scratch), span_of(source.down, row), out);
     for (int x = 0; x < grid.width; x += kLanes) {
       store(out + x, mul(load(out + x), splat(source.scale)));
     }
