@@ -5,7 +5,7 @@ file(STRINGS pyproject.toml version REGEX "^version = ")
 string(REGEX MATCH "[0-9.]+" version "${version}")
 project(eigenpose VERSION ${version} LANGUAGES C CXX)
 
-option(EIGENPOSE_PYTHON "Build the Python extension, and install nothing else" OFF)
+option(EIGENPOSE_PYTHON "Build the Python extension, and install as a wheel is laid out" OFF)
 option(EIGENPOSE_INSTALL "Install the C and C++ library" ${PROJECT_IS_TOP_LEVEL})
 option(EIGENPOSE_TESTS "Build the C++ tests" OFF)
 option(EIGENPOSE_WERROR "Treat warnings as errors" OFF)

@@ -15,10 +15,16 @@ function(eigenpose_configure target)
   endif()
 endfunction()
 
-# The extension calls the library's internals, which a shared library hides.
+# A wheel has the engine once: the extension calls the library that C and C++ programs link.
 if(EIGENPOSE_PYTHON)
-  set(BUILD_SHARED_LIBS OFF)
+  set(BUILD_SHARED_LIBS ON)
 endif()
+
+# Eigen's templates are weak symbols, which a linker would merge with those of a program's own Eigen,
+# whatever its version and alignment. So this copy has a namespace of its own.
+add_library(eigenpose_eigen INTERFACE)
+target_link_libraries(eigenpose_eigen INTERFACE Eigen3::Eigen)
+target_compile_definitions(eigenpose_eigen INTERFACE Eigen=EigenposeEigen)
 
 set(rooms api find fit image memory model query search)
 list(TRANSFORM rooms REPLACE ".+" "src/\\0/*.cpp")
@@ -29,27 +35,42 @@ target_include_directories(eigenpose PRIVATE src)
 add_library(eigenpose::eigenpose ALIAS eigenpose)
 eigenpose_configure(eigenpose)
 target_include_directories(eigenpose PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-target_link_libraries(eigenpose PRIVATE $<BUILD_INTERFACE:Eigen3::Eigen>)
+target_link_libraries(eigenpose PRIVATE $<BUILD_INTERFACE:eigenpose_eigen>)
 
 if(BUILD_SHARED_LIBS)
   target_compile_definitions(eigenpose PUBLIC EIGENPOSE_SHARED PRIVATE EIGENPOSE_BUILDING)
-  set_target_properties(eigenpose PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+  if(EIGENPOSE_PYTHON)
+    # The extension needs the internals. A wheel holds no links, so the file has one plain name.
+    set(exported "eigenpose::*")
+    set_target_properties(eigenpose PROPERTIES
+      CXX_VISIBILITY_PRESET default WINDOWS_EXPORT_ALL_SYMBOLS ON)
+  else()
+    # SOVERSION is that of the C ABI, which has never broken. That of C++ is in its symbols' names.
+    set(exported "eigenpose::abi*")
+    set_target_properties(eigenpose PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+  endif()
   if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
-    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/cmake/exports.map)
+    set(exports ${CMAKE_CURRENT_BINARY_DIR}/exports.map)
+    configure_file(cmake/exports.map.in ${exports} @ONLY)
+    target_compile_options(eigenpose PRIVATE -fno-semantic-interposition)
     # Binding at load keeps the dynamic linker out of the first query.
-    target_link_options(eigenpose PRIVATE LINKER:--version-script=${exports} LINKER:-z,now)
+    target_link_options(eigenpose PRIVATE LINKER:--version-script=${exports} LINKER:-z,now
+      LINKER:-Bsymbolic-functions)
     set_target_properties(eigenpose PROPERTIES LINK_DEPENDS ${exports})
   endif()
 endif()
 
 # Only these files are built for a wider instruction set; dispatch.cpp picks one at run time.
-if(CMAKE_OSX_ARCHITECTURES)
-  set(processor "${CMAKE_OSX_ARCHITECTURES}")
-else()
-  set(processor "${CMAKE_SYSTEM_PROCESSOR}")
-endif()
-if(processor MATCHES "^(x86_64|AMD64|amd64)$")
+# The compiler is asked, since CMAKE_SYSTEM_PROCESSOR names the host under -A ARM64 or -m32.
+include(CheckCXXSourceCompiles)
+function(eigenpose_targets condition result)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  check_cxx_source_compiles("#if !(${condition})\n#error\n#endif\nint main() {}" ${result})
+endfunction()
+eigenpose_targets("(defined __x86_64__ || defined _M_X64) && !defined _M_ARM64EC"
+  EIGENPOSE_TARGETS_X86)
+eigenpose_targets("defined __aarch64__" EIGENPOSE_TARGETS_ARM64)
+if(EIGENPOSE_TARGETS_X86)
   set(wide_sets avx2 avx512)
   target_sources(eigenpose PRIVATE src/simd/avx2.cpp src/simd/avx512.cpp)
   target_compile_definitions(eigenpose PRIVATE EIGENPOSE_X86)
@@ -69,7 +90,7 @@ if(processor MATCHES "^(x86_64|AMD64|amd64)$")
   endif()
   set_source_files_properties(src/simd/avx2.cpp PROPERTIES COMPILE_OPTIONS "${avx2}")
   set_source_files_properties(src/simd/avx512.cpp PROPERTIES COMPILE_OPTIONS "${avx512}")
-elseif(processor MATCHES "^(aarch64|arm64|ARM64)$" AND NOT MSVC)
+elseif(EIGENPOSE_TARGETS_ARM64 AND NOT MSVC)
   # MSVC may give all NEON vectors one type, and the kernels overload on them.
   set(wide_sets neon)
   target_sources(eigenpose PRIVATE src/simd/neon.cpp)
@@ -84,8 +105,17 @@ if(EIGENPOSE_PYTHON)
   pybind11_add_module(_core NO_EXTRAS ${bindings} src/api/threads.cpp)
   eigenpose_configure(_core)
   target_include_directories(_core PRIVATE src)
-  target_link_libraries(_core PRIVATE eigenpose Eigen3::Eigen Threads::Threads)
+  target_link_libraries(_core PRIVATE eigenpose eigenpose_eigen Threads::Threads)
+  # The library is in lib/ in a wheel, and beside the extension in a source tree.
+  set(origin "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>")
+  set_target_properties(_core PROPERTIES
+    INSTALL_RPATH "${origin}/lib;${origin}" BUILD_WITH_INSTALL_RPATH ON)
   install(TARGETS _core DESTINATION eigenpose)
+  # Windows looks for a DLL beside the extension.
+  set(CMAKE_INSTALL_BINDIR eigenpose)
+  set(CMAKE_INSTALL_INCLUDEDIR eigenpose/include)
+  set(CMAKE_INSTALL_LIBDIR eigenpose/lib)
+  include(cmake/install.cmake)
 elseif(EIGENPOSE_INSTALL)
   include(cmake/install.cmake)
 endif()

@@ -33,7 +33,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
   endif()
 endif()
 
-if(NOT BUILD_SHARED_LIBS)
+if(EIGENPOSE_PYTHON OR NOT BUILD_SHARED_LIBS)
   list(APPEND tests resampler shrinker tracker_rules) # which a shared library hides
 endif()
 
@@ -41,7 +41,7 @@ foreach(test IN LISTS tests)
   add_executable(test_${test} test_${test}.cpp)
   eigenpose_configure(test_${test})
   target_include_directories(test_${test} PRIVATE ../src)
-  target_link_libraries(test_${test} PRIVATE check fixtures)
+  target_link_libraries(test_${test} PRIVATE check fixtures eigenpose_eigen)
   foreach(simd scalar ${wide_sets})
     add_test(NAME ${test}.${simd} COMMAND test_${test})
     set_tests_properties(${test}.${simd} PROPERTIES
@@ -61,7 +61,7 @@ if(EIGENPOSE_FUZZ)
     add_executable(${target} ${target}.cpp)
     eigenpose_configure(${target})
     target_include_directories(${target} PRIVATE ../src)
-    target_link_libraries(${target} PRIVATE fixtures -fsanitize=fuzzer)
+    target_link_libraries(${target} PRIVATE fixtures eigenpose_eigen -fsanitize=fuzzer)
   endforeach()
 endif()
 

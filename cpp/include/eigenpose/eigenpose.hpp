@@ -65,9 +65,6 @@ enum class Reason : std::uint8_t {
   lost,       // a tracker has lost count of the turns
 };
 
-// The enumerator's name, and "" for none.
-EIGENPOSE_API const char* reason_word(Reason reason) noexcept;
-
 // What was not measured is NaN.
 struct Result {
   static constexpr double kUnmeasured = std::numeric_limits<double>::quiet_NaN();
@@ -87,6 +84,10 @@ struct Result {
 };
 
 constexpr int kAnyObject = -1;
+
+// The number rises whenever a layout in this header changes. A program that was compiled with
+// another one then fails to link or to start, and cannot misread its results.
+inline namespace abi2 {
 
 class Workspace;
 
@@ -160,7 +161,11 @@ private:
   std::unique_ptr<detail::Tracker> state_;
 };
 
+// The enumerator's name, and "" for none.
+EIGENPOSE_API const char* reason_word(Reason reason) noexcept;
+
 // The instruction set in use: "avx512", "avx2", "neon" or "scalar".
 EIGENPOSE_API const char* simd();
 
+} // namespace abi2
 } // namespace eigenpose

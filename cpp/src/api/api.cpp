@@ -169,7 +169,7 @@ Result Tracker::update(const Frame& frame, double seconds, Workspace& workspace)
 
 void Tracker::reset() noexcept { *state_ = {}; }
 
-const char* reason_word(Reason reason) noexcept {
+const char* abi2::reason_word(Reason reason) noexcept {
   constexpr std::array kWords = {"",       "blank",    "unfamiliar", "detail",
                                  "colour", "outside",  "lookalike",  "symmetry",
                                  "vague",  "coasting", "lost"};
@@ -178,6 +178,6 @@ const char* reason_word(Reason reason) noexcept {
   return index < kWords.size() ? kWords[index] : "";
 }
 
-const char* simd() { return detail::active_kernels().name; }
+const char* abi2::simd() { return detail::active_kernels().name; }
 
 } // namespace eigenpose
