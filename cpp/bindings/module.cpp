@@ -4,6 +4,7 @@
 #include <array>
 
 #include "engine.hpp"
+#include "model/migration.hpp"
 #include "result.hpp"
 
 namespace py = pybind11;
@@ -15,16 +16,18 @@ const std::uint8_t* data_of(std::string_view bytes) {
   return reinterpret_cast<const std::uint8_t*>(bytes.data());
 }
 
-// The shared sections and then each object's, as read-only views of the file's bytes.
+// The shared sections and then each object's, in the current format and read-only.
 py::list sections(const py::bytes& file) {
   constexpr std::array<const char*, 4> kTypes = {"u1", "<i2", "<i4", "<f4"};
   const std::string_view bytes = file;
   py::list groups;
-  for (const detail::Group& group : detail::parse_file(data_of(bytes), bytes.size())) {
+  for (const detail::Group& group : detail::current_groups(data_of(bytes), bytes.size())) {
     py::dict arrays;
     for (const detail::Section& section : group.sections) {
       const py::dtype type(kTypes[static_cast<std::size_t>(section.element)]);
-      py::array array(type, static_cast<py::ssize_t>(section.count), section.data, file);
+      // With no base, the data is copied.
+      py::array array(type, static_cast<py::ssize_t>(section.count), section.data,
+                      section.own ? py::handle() : py::handle(file));
       array.attr("flags").attr("writeable") = false;
       arrays[py::cast(section.tag)] = array;
     }

@@ -7,7 +7,10 @@
 
 #include "arrays.hpp"
 #include "engine.hpp"
+#include "find/find.hpp"
+#include "model/poses.hpp"
 #include "query/judge.hpp"
+#include "result.hpp"
 
 namespace py = pybind11;
 
@@ -54,60 +57,131 @@ Floats vectorize(const py::array& stack, const Bytes& mask, int planes) {
   return out;
 }
 
-// The best match for one vector, before any calibration.
+// The best match for one point and its rival, before any calibration.
 struct Raw {
   std::int32_t index, rival; // rival is -1 if there is none
-  double angle;
+  double angle, tilt, rival_angle, rival_tilt;
   float score, misfit, surprise, spread;
 };
 
-py::array_t<Raw> raw_matches(const Engine& engine, const Floats& cells, detail::Search search,
+py::array_t<Raw> raw_matches(const Engine& engine, const Floats& points, detail::Search search,
                              int object) {
   const detail::Tables& tables = engine.tables;
-  if (cells.ndim() != 2 || cells.shape(1) != tables.view.cells()) {
-    throw py::value_error("the vectors do not have the model's length");
+  if (points.ndim() != 2 || points.shape(1) != tables.components || tables.circle) {
+    throw py::value_error("the points do not have the model's length, or it does not search");
   }
-  py::array_t<Raw> out(cells.shape(0));
+  py::array_t<Raw> out(points.shape(0));
   Raw* const rows = out.mutable_data();
   const py::gil_scoped_release unlocked;
-  const detail::Judge judge(tables.catalogue, &detail::Object::plain);
+  const detail::Catalogue& catalogue = tables.catalogue;
   detail::Scratch scratch(tables);
-  std::vector<float> padded(tables.view.padded_cells());
-  for (py::ssize_t i = 0; i < cells.shape(0); ++i) {
-    std::copy_n(cells.data(i), tables.view.cells(), padded.begin());
-    tables.kernels->quantize(padded.data(), tables.view.padded_cells(), detail::kUnit,
-                             scratch.cells.data());
-    detail::find_matches(tables, detail::sight_of(tables, object, scratch), search, object,
-                         scratch);
+  for (py::ssize_t i = 0; i < points.shape(0); ++i) {
+    std::copy_n(points.data(i), tables.components, scratch.point.begin());
+    detail::find_matches(tables, search, object, scratch);
     if (scratch.matches.empty()) {
-      throw py::value_error("a vector fits nowhere, or is not finite");
+      throw py::value_error("a point fits nowhere, or is not finite");
     }
-    const detail::Match& best = detail::best_of(scratch.matches);
-    const detail::Match* rival = judge.rival(best, scratch.matches);
-    rows[i] = {best.object,          rival != nullptr ? rival->object : -1,
-               judge.angle_of(best), best.score,
-               best.misfit,          best.surprise,
-               best.spread};
+    const detail::Match& best = scratch.matches[0];
+    const detail::Match* rival = detail::rival_of(catalogue, best, scratch.matches);
+    const detail::Pose& other = (rival != nullptr ? *rival : best).pose;
+    rows[i] = {best.pose.object,
+               rival != nullptr ? other.object : -1,
+               detail::angle_of(catalogue, best.pose),
+               detail::tilt_of(catalogue, best.pose),
+               detail::angle_of(catalogue, other),
+               detail::tilt_of(catalogue, other),
+               best.score,
+               best.misfit,
+               best.surprise,
+               tables.manifolds.errors(best.pose).spread};
   }
+  return out;
+}
+
+detail::Pose drawn_pose(const Engine& engine, int object, double angle, double tilt) {
+  const detail::Catalogue& catalogue = engine.tables.catalogue;
+  if (!catalogue.objects.at(object).drawing.present()) {
+    throw py::value_error("the object has no drawing");
+  }
+  Result result = {object, Status::ok, angle};
+  result.tilt = tilt;
+  return detail::pose_of(catalogue, result);
+}
+
+// Fits the first object's drawing to photos of the model's region, from their (angle, tilt).
+// Returns each one's misfit, chroma, angle and tilt.
+Floats fit_photos(const Engine& engine, const py::array& stack, const Floats& poses) {
+  const detail::Tables& tables = engine.tables;
+  const detail::Object& object = tables.catalogue.objects[0];
+  const auto& [width, height] = object.photo;
+  const detail::Window& region = tables.region;
+  detail::Scene scene = {
+      readable_pixels(stack, 1, false),
+      {region.left * width, region.top * height, region.right * width, region.bottom * height}};
+  detail::Fitter fitter(*tables.kernels, tables.catalogue);
+  Floats out({stack.shape(0), py::ssize_t{4}});
+  for (py::ssize_t i = 0; i < stack.shape(0); ++i, scene.pixels.data += stack.strides(0)) {
+    const detail::Drawing& drawing = object.drawing;
+    const auto roll =
+        static_cast<float>(drawing.spin * double{poses.at(i, 0)} * detail::kRadiansPerDegree);
+    const detail::Fit fit = fitter.fit(
+        scene, drawing,
+        {drawn_pose(engine, 0, poses.at(i, 0), poses.at(i, 1)), {drawing.x, drawing.y, 1, roll}},
+        {4, 1, 0, true});
+    const std::array<float, 4> row = {
+        fit.misfit, fit.chroma, static_cast<float>(detail::angle_of(tables.catalogue, fit.pose)),
+        static_cast<float>(detail::tilt_of(tables.catalogue, fit.pose))};
+    std::copy(row.begin(), row.end(), out.mutable_data(i));
+  }
+  return out;
+}
+
+// An object's ink and opacity at a pose, as (2, row, column).
+Floats draw(const Engine& engine, int object, double angle, double tilt) {
+  const detail::Pose pose = drawn_pose(engine, object, angle, tilt);
+  const detail::Drawing& drawing = engine.tables.catalogue.objects[object].drawing;
+  detail::Canvas canvas(*engine.tables.kernels, engine.tables.catalogue);
+  canvas.prepare(drawing);
+  canvas.draw(pose, false);
+  Floats out({2, drawing.rows, drawing.columns});
+  std::copy_n(canvas.cells().ink, drawing.rows * drawing.columns, out.mutable_data(0));
+  std::copy_n(canvas.cells().opacity, drawing.rows * drawing.columns, out.mutable_data(1));
   return out;
 }
 
 } // namespace
 
 void bind_training(py::module_& module) {
-  PYBIND11_NUMPY_DTYPE(Raw, index, rival, angle, score, misfit, surprise, spread);
+  PYBIND11_NUMPY_DTYPE(Raw, index, rival, angle, tilt, rival_angle, rival_tilt, score, misfit,
+                       surprise, spread);
   py::enum_<detail::Search>(module, "Search")
       .value("shortlist", detail::Search::shortlist)
-      .value("exhaustive", detail::Search::exhaustive)
-      .value("blocks", detail::Search::blocks);
+      .value("exhaustive", detail::Search::exhaustive);
   module.attr("ASPECT_TOLERANCE") = detail::kAspectTolerance;
   module.def("resample", resample);
   module.def("vectorize", vectorize);
   module.def("raw_matches", raw_matches);
-  module.def("normalize_blocks", [](Floats features) {
-    detail::normalize_blocks(features.mutable_data(),
-                             static_cast<int>(features.size() / detail::kShortlistDims));
-    return features;
+  module.def("fit_photos", fit_photos);
+  module.def("draw", draw);
+  module.def("search_bytes", [](const Engine& engine) { return engine.tables.search_bytes(); });
+  // TEMPORARY
+  module.def("find", [](const Engine& engine, const py::array& frame, double least, double most) {
+    const detail::Pixels pixels = readable_pixels(frame, 0, false);
+    static std::unique_ptr<detail::Finder> finder;
+    static const void* owner = nullptr;
+    if (owner != &engine.tables.templates() || !finder->holds(pixels.width, pixels.height)) {
+      finder = std::make_unique<detail::Finder>(engine.tables, pixels.width, pixels.height);
+      owner = &engine.tables.templates();
+    }
+    std::vector<Result> results(200);
+    results.resize(finder->find(pixels, {least, most, -1},
+                                {0, 0, double(pixels.width), double(pixels.height)}, results.data(),
+                                200));
+    py::list list;
+    for (const Result& result : results) {
+      list.append(to_python(result, engine.labels));
+    }
+    return list;
   });
 }
 

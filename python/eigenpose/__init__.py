@@ -10,9 +10,9 @@ from .model import Batch, Model, load
 if TYPE_CHECKING:
     from .data.dataset import Dataset, read_dataset
     from .evaluation import Evaluation, evaluate
-    from .training import train
+    from .learning import train
+    from .summary import TrainingWarning
     from .training.augment.degradations import Augment, Degradation
-    from .training.calibrate.findings import TrainingWarning
 
 # These load on first use, so that a program which only predicts imports NumPy alone.
 _LAZY = {
@@ -20,10 +20,10 @@ _LAZY = {
     "Dataset": ".data.dataset",
     "Degradation": ".training.augment.degradations",
     "Evaluation": ".evaluation",
-    "TrainingWarning": ".training.calibrate.findings",
+    "TrainingWarning": ".summary",
     "evaluate": ".evaluation",
     "read_dataset": ".data.dataset",
-    "train": ".training",
+    "train": ".learning",
 }
 
 __all__ = [

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import operator
 import os
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
 from functools import cached_property
 from itertools import count, islice
 from pathlib import Path
@@ -18,8 +19,8 @@ from ._core import Result
 from .data.frames import naming, readable
 from .data.images import ImageLike
 from .data.saving import write_atomically
-from .schema.container import Sections, encode
-from .schema.records import Label
+from .schema.records import Label, ObjectModel
+from .schema.sections import from_bytes, to_bytes
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -79,10 +80,10 @@ class Model(_core.Engine):
         """Read the contents of a model file."""
         super().__init__(file)
         self._file = file
-        self._shared, *self._objects = _core.sections(file)
-        self._labels = tuple(map(_label_of, self._objects))
+        self._contents = from_bytes(file)
+        self._labels = tuple(own.label for own in self._contents.objects)
         self._indices = {label: index for index, label in enumerate(self._labels)}
-        self._bgr = bool(self._shared["HEAD"][3] == 2)
+        self._bgr = self._contents.eigenspace.color == "bgr"
 
     @property
     def labels(self) -> list[Label]:
@@ -91,13 +92,13 @@ class Model(_core.Engine):
 
     def period(self, label: Label) -> float:
         """360, or 360 / k for an object that looks the same k times in a turn."""
-        return float(self._objects[self._index(label)]["POSE"][0])
+        return self._object(label).period
 
     def summary(self) -> Summary:
         """What training found out. It prints as a table."""
         from .summary import summarize
 
-        return summarize(self)
+        return summarize(self._contents, len(self._file))
 
     def predict_batch(
         self, frames: NDArray[Any] | Iterable[ImageLike], *, threads: int = 1
@@ -148,18 +149,36 @@ class Model(_core.Engine):
         label: Label,
         *,
         period: float | None = None,
+        groups: Iterable[Hashable] | None = None,
+        mask: ImageLike | None = None,
     ) -> Model:
-        """Return a model that also knows a new object. The others stay exactly as they are."""
-        from .training import extend
+        """Return a model that also knows a new object. The others stay exactly as they are.
 
-        return extend(self, images, angles, label, period)
+        The options are those of `train`; `mask` is only for outlining a flat part.
+        """
+        from .data.labelled import check_spellings, checked_label
+        from .training.pipeline import extend
+        from .training.prepare.photos import group
+
+        if checked_label(label) in self._indices:
+            raise ValueError(
+                f"the model has {label!r} already; remove it first, or use another label"
+            )
+        (series,) = group(images, angles, None, groups, period)
+        series = replace(series, label=checked_label(label))
+        for other in self._labels:
+            check_spellings([other, series.label])
+        model = Model(to_bytes(extend(self._contents, series, mask)))
+        model.summary().warn([series.label])
+        return model
 
     def remove(self, label: Label) -> Model:
         """Return a model without one object."""
-        index = self._index(label)
-        if len(self._objects) == 1:
+        gone = self._object(label)
+        if len(self._labels) == 1:
             raise ValueError(f"{label!r} is the model's only object, and a model cannot be empty")
-        return Model(encode([self._shared, *self._objects[:index], *self._objects[index + 1 :]]))
+        kept = tuple(own.forgetting(label) for own in self._contents.objects if own is not gone)
+        return Model(to_bytes(replace(self._contents, objects=kept)))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the model. If that fails or is interrupted, an existing file is left as it was."""
@@ -173,6 +192,9 @@ class Model(_core.Engine):
     def _numbered(self, frame: ImageLike, number: int) -> NDArray[Any]:
         with naming(f"frame {number}"):
             return readable(frame, bgr=self._bgr)
+
+    def _object(self, label: Label) -> ObjectModel:
+        return self._contents.objects[self._index(label)]
 
     def _index(self, label: Label) -> int:
         index = self._indices.get(label)
@@ -198,8 +220,3 @@ def load(path: str | os.PathLike[str]) -> Model:
             return Model(file.read())
         except ValueError as error:
             raise ValueError(f"{os.fspath(path)}: {error}") from None
-
-
-def _label_of(sections: Sections) -> Label:
-    name = sections["NAME"].tobytes().decode()
-    return int(name) if "INTL" in sections else name

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-from .schema.container import Sections, json_of
+from .schema.records import Contents, Label, ObjectModel
 from .text import printable, table
 
-if TYPE_CHECKING:
-    from .model import Model
-    from .schema.records import Label
-
 _POOR_DEGREES = 10.0  # held-out error in a full turn
+
+
+class TrainingWarning(UserWarning):
+    """Training went through, but something about the photos deserves a look."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class ObjectSummary:
     in_plane: bool  # it turns in the image plane, so roll was not augmented
     mislabelled: list[Mislabel]
     circle: Circle | None
+    tilts: tuple[float, float] | None  # the least and the greatest, with two angles
+    remarks: list[str]  # what training corrected
 
 
 @dataclass(frozen=True)
@@ -83,8 +85,13 @@ class Summary:
             if wanted & {pair.first, pair.second}
         ]
 
+    def warn(self, labels: Collection[Label]) -> None:
+        """Issue the doubts about some objects as warnings, at the caller of `train` or `add`."""
+        for message in self.doubts(labels):
+            warnings.warn(message, TrainingWarning, stacklevel=3)
+
     def _doubts(self, entry: ObjectSummary) -> list[str]:
-        doubts = [
+        doubts = entry.remarks + [
             f"{wrong.photo} seems mislabelled and was left out: it is {entry.label!r} at "
             f"{wrong.angle:g} degrees, but looks like "
             + ("none of its other photos" if wrong.fits is None else f"{wrong.fits:g}")
@@ -133,53 +140,55 @@ class Summary:
         return "\n".join([", ".join(settings), table(header, rows), *notes])
 
 
-def summarize(model: Model) -> Summary:
-    options = json_of(model._shared["OPTS"])
-    notes = [json_of(sections["NOTE"]) for sections in model._objects]
-    labels = model.labels
+def summarize(contents: Contents, size: int) -> Summary:
+    labels = {own.label for own in contents.objects}
     pairs: dict[frozenset[Label], LookAlike] = {}
-    for label, note in zip(labels, notes, strict=True):
-        for other in note.get("alike", []):
-            # The other may have been removed since.
-            if other["label"] in labels:
-                pair = LookAlike(label, other["label"], other["share"], other["other_color"])
-                pairs.setdefault(frozenset((label, pair.second)), pair)
+    for own in contents.objects:
+        for other in own.notes.get("alike", []):
+            if other["label"] in labels:  # a file of format 1 may name one that was removed
+                pair = LookAlike(own.label, other["label"], other["share"], other["other_color"])
+                pairs.setdefault(frozenset((own.label, pair.second)), pair)
     shown = ("method", "components", "resolution", "epsilon", "false_reject", "color", "occlusion")
     return Summary(
-        **{name: options[name] for name in shown},
-        region=tuple(model._shared["VIEW"][:4].tolist()),
-        size=len(model._file),
-        objects=list(map(_object, labels, model._objects, notes)),
+        **{name: contents.eigenspace.options[name] for name in shown},
+        region=contents.eigenspace.region,
+        size=size,
+        objects=list(map(_object, contents.objects)),
         look_alikes=list(pairs.values()),
     )
 
 
-def _object(label: Label, sections: Sections, note: dict[str, Any]) -> ObjectSummary:
-    period, lowest = sections["POSE"].tolist()
-    arcs = []
-    for start, step, knots, closed in sections["CURV"].reshape(-1, 4).tolist():
-        if not closed:
-            first = (start + step - lowest + 1e-3) % period + lowest - 1e-3
-            arcs.append((round(first, 2) + 0.0, round(first + step * (knots - 3), 2) + 0.0))
+def _object(own: ObjectModel) -> ObjectSummary:
+    arcs, notes, tilt = [], own.notes, own.sheets[0].tilt
+    for low, high in (sheet.turn.span for sheet in own.sheets if not sheet.turn.closed):
+        first = (low - own.lowest + 1e-3) % own.period + own.lowest - 1e-3
+        arcs.append(_rounded(first, first + high - low))
     return ObjectSummary(
-        label=label,
-        photos=note["photos"],
-        period=period,
+        label=own.label,
+        photos=notes["photos"],
+        period=own.period,
         arcs=sorted(arcs),
-        error=note["error"],
-        error_degraded=note["error_degraded"],
-        in_plane=note["in_plane"],
-        mislabelled=[Mislabel(**wrong) for wrong in note["mislabelled"]],
-        circle=Circle(**note["circle"]) if "circle" in note else None,
+        error=notes["error"],
+        error_degraded=notes["error_degraded"],
+        in_plane=notes["in_plane"],
+        mislabelled=[Mislabel(**wrong) for wrong in notes["mislabelled"]],
+        circle=Circle(**notes["circle"]) if "circle" in notes else None,
+        tilts=_rounded(*tilt.span) if tilt.knots > 1 else None,
+        remarks=notes.get("remarks", []),
     )
+
+
+def _rounded(low: float, high: float) -> tuple[float, float]:
+    return round(low, 2) + 0.0, round(high, 2) + 0.0
 
 
 def _row(entry: ObjectSummary) -> list[str]:
     angles = ", ".join(f"{low:g} to {high:g}" for low, high in entry.arcs) or "all"
+    tilts = ", tilts {:.0f} to {:.0f}".format(*entry.tilts) if entry.tilts else ""
     row = [
         str(entry.label),
         str(entry.photos),
-        angles + " (in plane)" * entry.in_plane,
+        angles + " (in plane)" * entry.in_plane + tilts,
         f"{entry.period:.4g}",
         f"{entry.error:.2f}",
         f"{entry.error_degraded:.2f}",

@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "api/batch.hpp"
+#include "model/file.hpp"
 #include "query/track.hpp"
 
 namespace eigenpose {

@@ -1,81 +1,108 @@
-// The objects of a model, and where along their curves the knots lie.
+// A model as typed values: what the schema reads, and what queries build their tables from.
 #pragma once
 
-#include <algorithm>
-#include <cmath>
+#include <cstdint>
 #include <string>
 #include <vector>
 
-#include "model/file.hpp"
+#include "memory/buffer.hpp"
+#include "model/grid.hpp"
+#include "simd/kernels.hpp"
 
 namespace eigenpose::detail {
 
-constexpr int kMaxKnots = 128; // of one object
-constexpr int kMaxCurves = 8;  // of one object
-
-// Evenly spaced knots. A position on the curve is counted in knots from the first. An open curve
-// has one knot beyond each end of what was learned, so that every interval has four around it.
-struct Curve {
-  int object;
-  int first; // the first knot, among all of the model's
-  int knots;
-  bool closed;
-  double start, step; // degrees
-
-  // Interval i runs from knot i to knot i + 1.
-  [[nodiscard]] int first_interval() const { return closed ? 0 : 1; }
-  [[nodiscard]] int last_interval() const { return closed ? knots - 1 : knots - 3; }
-
-  // The knot at a position, which on a closed curve may be up to one turn outside.
-  [[nodiscard]] int wrap(int position) const {
-    return position + (position < 0 ? knots : 0) - (position >= knots ? knots : 0);
-  }
-
-  [[nodiscard]] int interval_at(double position) const {
-    return closed ? wrap(static_cast<int>(position + knots) - knots)
-                  : std::clamp(static_cast<int>(position), first_interval(), last_interval());
-  }
-
-  [[nodiscard]] int nearest_knot(double position) const {
-    return closed ? interval_at(position + 0.5)
-                  : std::clamp(static_cast<int>(std::lround(position)), 1, knots - 2);
-  }
+// What turns raw scores into a result. Training measures these on photos that it held out.
+struct Calibration {
+  float limit;       // the squared Mahalanobis distance at which `distance` is 1
+  float clear;       // the `distance` up to which an answer needs no second look
+  float sigma_scale; // from the covariances' standard error to the real one
+  float detail;      // the drawn view's misfit at which `distance` is 1
+  float chroma;      // the same for its colours
 };
 
-// What turns raw scores into a result. Training sets these from held-out photos.
-struct Calibration {
-  float limit;       // the misfit at which `distance` is 1
-  float sigma_scale; // from the curvature's standard error to the real one
-  float sigma_floor; // degrees, added in quadrature
+// An object's appearance and silhouette, at the poses of its sheets' `views`.
+struct Drawing {
+  // A view has these planes of bytes. Chroma needs no channel order.
+  enum Plane : std::uint8_t { ink, opacity, surround, red_blue, green, kPlanes };
+
+  int columns = 0, rows = 0, planes = 0; // no planes if there is no drawing
+  float x = 0, y = 0, cell = 0;          // its centre and its cells' side, in the photos' pixels
+  float blur = 0;                        // its standard deviation, in cells
+  float contrast = 0;                    // the deviation of grey in and around the object
+  int spin = 0; // 1 or -1 if the one view turns anticlockwise or clockwise with the angle
+  Buffer<std::uint8_t> bytes; // view, plane, and cells padded to `stride`
+
+  [[nodiscard]] bool present() const { return planes > 0; }
+  [[nodiscard]] int stride() const { return round_up(columns * rows, 2 * kMaxLanes); }
+  [[nodiscard]] const std::uint8_t* view(Index which) const {
+    return &bytes[which * planes * stride()];
+  }
 };
 
 struct Object {
   std::string label;
   double period;
   double lowest; // angles are reported in [lowest, lowest + period)
-  Calibration plain, hidden;
-  int first_curve, curves;
-  int first_knot, knots;
+  std::vector<Sheet> sheets;
+  int knots;
+  Calibration calibration;
+
+  bool in_plane;                // its turn is a roll, so it has no other
+  bool origin_turns;            // with the drawing, about its centre
+  bool outlined;                // the drawing comes from photos, so it can be found and placed
+  std::array<bool, 4> measures; // which of x, y, roll and scale the placements give
+  std::array<double, 2> photo;  // the width and height of its photos
+  std::array<double, 2> origin; // in those, from the top left corner
+  Drawing drawing;
+
+  [[nodiscard]] int axes() const { return sheets[0].axes[1].present() ? 2 : 1; }
 };
 
 struct Catalogue {
   std::vector<Object> objects;
-  std::vector<Curve> curves;
   int knots = 0;
 
-  void add(const Group& group, bool occlusion);
+  [[nodiscard]] const Sheet& sheet(const Pose& pose) const {
+    return objects[pose.object].sheets[pose.sheet];
+  }
 };
 
-// A stretch of a curve that the shortlists treat as one Gaussian.
-struct Arc {
-  int curve;
-  int first, intervals;
+// What a model says of one knot, in degrees.
+struct KnotErrors {
+  float spread;  // the standard error that its covariance gives
+  float floor;   // the error measured on held-out photos near it
+  float outside; // how far it lies beyond the photographed poses; negative within them
 };
 
-// Cuts an object's curves into at most `most` arcs, which is at least kMaxCurves.
-std::vector<Arc> cut_into_arcs(const Catalogue& catalogue, const Object& object, int most);
+// An object's covariance manifold. K is the number of components.
+struct Manifold {
+  std::vector<float> means;      // knot, K
+  std::vector<float> estimators; // knot, axis, K: the offset in knots is estimator . (y - mean)
+  std::vector<KnotErrors> errors;
+  std::vector<float> sketches;     // knot, kShortlistDims^2: its covariance's leading block
+  std::vector<std::int16_t> roots; // covariance, K(K+1)/2: the whitening factor's lower triangle
+  std::vector<float> gains;        // covariance, K: the scale of each of its rows
+  std::vector<float> placements;   // placement, 4, K + 1: x, y, roll, log scale from (y - mean, 1)
+  std::vector<float> circle;       // 2, cells: the circle map, if the model has them
+};
 
-// An arc's knots, from end to end, counted from its object's first.
-std::vector<int> knots_of(const Catalogue& catalogue, const Arc& arc);
+struct Settings {
+  bool circle;     // the angle comes from the circle map, not from a search
+  bool blue_first; // the order of Python's colour arrays
+  bool may_refuse;
+  bool occlusion;
+  bool mirrored; // the eigenimages are even or odd both ways; see projection.hpp
+  int resolution, planes, components;
+  Window region;            // in shares of the frame
+  double narrowest, widest; // width over height of the training photos
+};
+
+struct StoredModel {
+  Settings settings;
+  std::vector<std::uint8_t> mask; // resolution^2
+  std::vector<float> eigenimages;
+  Catalogue catalogue;
+  std::vector<Manifold> manifolds;
+};
 
 } // namespace eigenpose::detail

@@ -82,12 +82,14 @@ std::uint32_t crc32(const std::uint8_t* bytes, std::size_t size) {
   return ~crc;
 }
 
+std::uint32_t format_version(const std::uint8_t* header) { return read<std::uint32_t>(header + 8); }
+
 void check_header(const std::uint8_t* bytes, std::uint64_t size) {
   if (size < kMagic.size() || text(bytes, kMagic.size()) != kMagic) {
     throw Error(ErrorCode::bad_model, "this is not an eigenpose model; make one with `train`");
   }
   require(size >= kHeaderBytes, "it is cut short");
-  const auto version = read<std::uint32_t>(bytes + 8);
+  const std::uint32_t version = format_version(bytes);
   if (version > kFormatVersion) {
     throw Error(ErrorCode::bad_model, "the model has format version " + std::to_string(version) +
                                           ", which is newer than this library's " +
@@ -124,8 +126,8 @@ std::vector<Group> parse_file(const std::uint8_t* bytes, std::size_t size) {
     require_of(group.find(tag) == nullptr, tag, " appears twice");
     require(group.sections.size() < kMaxSections, "it has too many sections");
     group.sections.push_back({tag, static_cast<Element>(element),
-                              static_cast<std::size_t>(length / kElementBytes[element]),
-                              bytes + at});
+                              static_cast<std::size_t>(length / kElementBytes[element]), bytes + at,
+                              nullptr});
     at += static_cast<std::size_t>((length + 7) / 8 * 8);
   }
   require(groups.size() > 1, "it has no objects");
@@ -161,6 +163,16 @@ std::vector<float> Group::floats(std::string_view tag, std::size_t count, float 
 
 std::vector<std::int32_t> Group::integers(std::string_view tag, std::size_t count) const {
   return copy_of<std::int32_t>(get(tag, Element::i32, count));
+}
+
+std::vector<std::int16_t> Group::shorts(std::string_view tag, std::size_t count) const {
+  return copy_of<std::int16_t>(get(tag, Element::i16, count));
+}
+
+void Group::erase(std::string_view tag) {
+  sections.erase(std::remove_if(sections.begin(), sections.end(),
+                                [&](const Section& section) { return section.tag == tag; }),
+                 sections.end());
 }
 
 } // namespace eigenpose::detail

@@ -3,24 +3,26 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace eigenpose::detail {
 
-constexpr std::uint32_t kFormatVersion = 1;
+constexpr std::uint32_t kFormatVersion = 2;
 constexpr std::uint64_t kMaxFileBytes = std::uint64_t{16} << 30U;
 constexpr std::size_t kHeaderBytes = 24;
 
 enum class Element : std::uint8_t { u8, i16, i32, f32 };
 
-// Points into the file's bytes, which need no alignment.
+// Points into the file's bytes, which need no alignment, or into its own.
 struct Section {
   std::string_view tag;
   Element element;
   std::size_t count;
   const std::uint8_t* data;
+  std::shared_ptr<const void> own;
 };
 
 // The shared sections, or one object's.
@@ -37,7 +39,21 @@ struct Group {
   [[nodiscard]] std::vector<float> floats(std::string_view tag, std::size_t count,
                                           float bound) const;
   [[nodiscard]] std::vector<std::int32_t> integers(std::string_view tag, std::size_t count) const;
+  [[nodiscard]] std::vector<std::int16_t> shorts(std::string_view tag, std::size_t count) const;
+
+  void erase(std::string_view tag);
+
+  // `tag` must outlive the group.
+  template <class T> void set(std::string_view tag, std::vector<T> values) {
+    const auto own = std::make_shared<const std::vector<T>>(std::move(values));
+    const auto element = static_cast<Element>(std::is_floating_point_v<T> ? 3 : sizeof(T) / 2);
+    erase(tag);
+    sections.push_back(
+        {tag, element, own->size(), reinterpret_cast<const std::uint8_t*>(own->data()), own});
+  }
 };
+
+std::uint32_t format_version(const std::uint8_t* header);
 
 // Checks the first kHeaderBytes against the file's size, so that no more of a wrong file is read.
 void check_header(const std::uint8_t* bytes, std::uint64_t size);

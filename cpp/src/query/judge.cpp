@@ -1,112 +1,162 @@
 #include "query/judge.hpp"
 
-#include <algorithm>
-#include <cmath>
+#include "model/poses.hpp"
 
 namespace eigenpose::detail {
 namespace {
 
-// Two angles are different explanations when they are this far apart, or a quarter of the period.
-constexpr double kDistinctDegrees = 12;
+using Point = std::array<double, 2>;
 
-// An angle is too vague to act on when this many standard errors reach a different explanation.
+// A pose is too vague to act on when this many standard errors reach a different explanation.
 constexpr double kVagueSigmas = 2;
 
-// An angle is outside what was learned when it passes the end by this many standard errors.
+// A pose is outside what was learned when it passes the edge by this many standard errors.
 constexpr double kOutsideSigmas = 2.5;
 constexpr double kOutsideDegrees = 0.75;
+constexpr double kMostOutsideDegrees = 6;
 constexpr double kUsualSurprise = 0.5;
 
-double distinct_degrees(const Object& object) {
-  return std::min(kDistinctDegrees, object.period / 4);
-}
-
-bool by_score(const Match& a, const Match& b) { return a.score < b.score; }
-
-} // namespace
-
-const Match& best_of(Matches& matches) {
-  return *std::min_element(matches.begin(), matches.end(), by_score);
-}
-
-double Judge::angle_of(const Match& match) const {
-  const Object& object = catalogue_.objects[match.object];
-  const Curve& curve = catalogue_.curves[match.curve];
-  double offset = curve.start + curve.step * match.position - object.lowest;
-  if (offset < 0 || offset >= object.period) {
-    offset -= object.period * std::floor(offset / object.period);
-  }
-  // A float32 copy of the angle must not round up to the period either.
-  return object.lowest + (offset < object.period * (1 - 1e-7) ? std::max(offset, 0.0) : 0);
-}
-
-bool Judge::distinct(const Match& a, const Match& b) const {
-  if (a.object != b.object) {
-    return true;
-  }
-  const Object& object = catalogue_.objects[a.object];
-  const double apart = std::abs(angle_of(a) - angle_of(b));
-  return std::min(apart, object.period - apart) > distinct_degrees(object);
-}
-
-const Match* Judge::rival(const Match& best, Matches& matches) const {
-  const Match* found = nullptr;
-  float limit = best.rival_limit();
-  for (const Match& other : matches) {
-    if (&other != &best && other.score < limit && distinct(best, other)) {
-      found = &other;
-      limit = other.score;
-    }
-  }
-  return found;
-}
-
-Result Judge::describe(const Match& match) const {
-  const Object& object = catalogue_.objects[match.object];
-  const Calibration& calibration = object.*fit_;
-  const double scaled = double{calibration.sigma_scale} * match.spread;
-  const double floor = calibration.sigma_floor;
+// `usual` is the standard error of a frame that fits well: the misfit of being outside widens
+// sigma.
+Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
+              Reason refusal, double outside) {
+  const Object& object = tables.catalogue.objects[pose.object];
   // An angle that is uniform over the period has the largest standard error there can be.
-  const double sigma = std::min(std::sqrt(scaled * scaled * match.surprise + floor * floor),
-                                object.period / std::sqrt(12.0));
-  double distance = std::sqrt(match.misfit / calibration.limit);
-  if (match.overshoot > 0) {
-    // Not `sigma`, which grows with the very misfit that being outside causes.
-    const double usual = std::min(sigma, scaled * std::sqrt(kUsualSurprise));
-    distance = std::max(distance, match.overshoot / (kOutsideDegrees + kOutsideSigmas * usual));
+  Result result = {pose.object, Status::ok, angle_of(tables.catalogue, pose),
+                   std::min(sigma, object.period * 0.28867513459481287), distance};
+  result.tilt = tilt_of(tables.catalogue, pose);
+  if (distance <= 1 && outside > 0) {
+    const double allowed = std::min(kOutsideDegrees + kOutsideSigmas * usual, kMostOutsideDegrees);
+    result.distance = std::max(distance, outside / allowed);
+    refusal = Reason::outside;
   }
-  Status status = Status::ok;
-  if (!(distance <= 1)) {
-    status = Status::unknown;
-  } else if (kVagueSigmas * sigma > distinct_degrees(object)) {
-    status = Status::ambiguous;
-  }
-  return {match.object, status, angle_of(match), sigma, distance};
-}
-
-Result Judge::verdict(Matches& matches) const {
-  const Match& best = best_of(matches);
-  Result result = describe(best);
-  if (result.status == Status::ok && rival(best, matches) != nullptr) {
+  if (!(result.distance <= 1)) {
+    result.status = Status::unknown;
+    result.reason = refusal;
+  } else if (kVagueSigmas * result.sigma > distinct_degrees(object)) {
     result.status = Status::ambiguous;
+    result.reason = Reason::vague;
   }
   return result;
 }
 
-std::size_t Judge::rank(Matches& matches, Result* results, std::size_t capacity) const {
-  std::sort(matches.begin(), matches.end(), by_score);
-  std::size_t count = 0;
-  for (Match* match = matches.begin(); match != matches.end() && count < capacity; ++match) {
-    if (std::all_of(matches.begin(), match,
-                    [&](const Match& better) { return distinct(better, *match); })) {
-      results[count] = count == 0 ? verdict(matches) : describe(*match);
-      if (count > 0 && results[count].status == Status::ok) {
-        results[count].status = Status::ambiguous;
-      }
-      ++count;
+// An offset, turned anticlockwise as displayed and scaled.
+Point moved(const Point& offset, double cosine, double sine) {
+  return {cosine * offset[0] + sine * offset[1], cosine * offset[1] - sine * offset[0]};
+}
+
+// Where the origin lies in a photo at this angle.
+Point origin_at(const Object& object, double degrees) {
+  if (!object.origin_turns) {
+    return object.origin;
+  }
+  const Drawing& drawing = object.drawing;
+  const double turn = drawing.spin * degrees * kRadiansPerDegree;
+  const Point arm = moved({object.origin[0] - drawing.x, object.origin[1] - drawing.y},
+                          std::cos(turn), std::sin(turn));
+  return {drawing.x + arm[0], drawing.y + arm[1]};
+}
+
+// Copies are rolled and scaled about the centre of the region, and then shifted.
+Point displaced(const Tables& tables, const Object& object, const Point& point,
+                const Displacement& by, double scale) {
+  const Window& region = tables.region;
+  const Point centre = {(region.left + region.right) / 2 * object.photo[0],
+                        (region.top + region.bottom) / 2 * object.photo[1]};
+  Point arm = {point[0] - centre[0], point[1] - centre[1]};
+  if (arm[0] != 0 || arm[1] != 0) {
+    arm = moved(arm, scale * std::cos(by.roll), scale * std::sin(by.roll));
+  }
+  return {centre[0] + arm[0] + by.x * (region.right - region.left) * object.photo[0],
+          centre[1] + arm[1] + by.y * (region.bottom - region.top) * object.photo[1]};
+}
+
+} // namespace
+
+Result refusal(Reason reason, double distance) {
+  Result result;
+  result.reason = reason;
+  result.distance = distance;
+  return result;
+}
+
+const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches) {
+  for (const Match& other : matches) {
+    if (&other != &best && other.score < best.rival_limit() &&
+        distinct(catalogue, best.pose, other.pose)) {
+      return &other;
     }
   }
-  return count;
+  return nullptr;
+}
+
+Result describe(const Tables& tables, const Match& match) {
+  const Calibration& calibration = tables.catalogue.objects[match.pose.object].calibration;
+  const KnotErrors errors = tables.manifolds.errors(match.pose);
+  const double scaled = double{calibration.sigma_scale} * errors.spread;
+  const double sigma = std::sqrt(scaled * scaled * match.surprise + errors.floor * errors.floor);
+  return judged(tables, match.pose, sigma, std::min(sigma, scaled * std::sqrt(kUsualSurprise)),
+                std::sqrt(match.misfit / calibration.limit), Reason::unfamiliar,
+                match.overshoot + errors.outside);
+}
+
+Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,
+                const std::array<double, 2>& stretch) {
+  const Object& object = tables.catalogue.objects[fit.pose.object];
+  const Drawing& drawing = object.drawing;
+  const KnotErrors errors = tables.manifolds.errors(fit.pose);
+  const double sigma = std::hypot(fit.sigma, errors.floor);
+  Result result = judged(tables, fit.pose, sigma, sigma, verdict.distance, verdict.refusal,
+                         fit.overshoot + errors.outside);
+  if (object.outlined) {
+    const auto& [x, y, scale, turn] = fit.placement;
+    const double roll = object.in_plane ? 0 : turn;
+    const Point origin = origin_at(object, result.angle);
+    const Point arm = moved({origin[0] - drawing.x, origin[1] - drawing.y}, scale * std::cos(roll),
+                            scale * std::sin(roll));
+    result.x = (x + arm[0]) * stretch[0] - 0.5;
+    result.y = (y + arm[1]) * stretch[1] - 0.5;
+    result.scale = scale;
+    result.roll = roll / kRadiansPerDegree;
+  }
+  return result;
+}
+
+void contest(Result& result, const Pose& rival) {
+  if (result.status == Status::ok) {
+    result.status = Status::ambiguous;
+    result.reason = rival.object == result.index ? Reason::symmetry : Reason::lookalike;
+  }
+}
+
+Placement placement_of(const Tables& tables, const Pose& pose, const std::int16_t* y) {
+  const Object& object = tables.catalogue.objects[pose.object];
+  const Displacement by = tables.manifolds.displacement(pose, y);
+  const float scale = std::exp(std::clamp(by.log_scale, -1.0F, 1.0F));
+  const Point centre = displaced(tables, object, {object.drawing.x, object.drawing.y}, by, scale);
+  const double turn = object.drawing.spin * angle_of(tables.catalogue, pose) * kRadiansPerDegree;
+  return {static_cast<float>(centre[0]), static_cast<float>(centre[1]), scale,
+          by.roll + static_cast<float>(turn)};
+}
+
+void place(Result& result, const Tables& tables, const Pose& pose, const std::int16_t* y,
+           const Pixels& frame) {
+  const Object& object = tables.catalogue.objects[pose.object];
+  const Displacement by = tables.manifolds.displacement(pose, y);
+  const double scale = std::exp(by.log_scale);
+  const Point origin = displaced(tables, object, origin_at(object, result.angle), by, scale);
+  const Point stretch = stretch_of(object, frame);
+  const auto measured = [&](int which, double value) {
+    return object.measures[which] ? value : Result::kUnmeasured;
+  };
+  result.x = measured(0, origin[0] * stretch[0] - 0.5);
+  result.y = measured(1, origin[1] * stretch[1] - 0.5);
+  result.roll = object.in_plane ? 0 : measured(2, by.roll * (1 / kRadiansPerDegree));
+  result.scale = measured(3, scale);
+}
+
+std::array<double, 2> stretch_of(const Object& object, const Pixels& frame) {
+  return {frame.width / object.photo[0], frame.height / object.photo[1]};
 }
 
 } // namespace eigenpose::detail

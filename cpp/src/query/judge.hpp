@@ -1,37 +1,35 @@
-// From the matches that a search found to a result: how sure, and whether to answer at all.
+// From matches and fits to results: their angles, placement, sigma, distance, status and reason.
 #pragma once
 
-#include "eigenpose/eigenpose.hpp"
-#include "model/catalogue.hpp"
-#include "search/match.hpp"
+#include "fit/verdict.hpp"
+#include "query/tables.hpp"
 
 namespace eigenpose::detail {
 
-class Judge {
-public:
-  // `fit` says which of an object's calibrations the matches are measured by.
-  Judge(const Catalogue& catalogue, Calibration Object::* fit) : catalogue_(catalogue), fit_(fit) {}
+// A result with no object.
+Result refusal(Reason reason, double distance);
 
-  // The best of the matches, of which there is at least one. It keeps its index and angle even if
-  // its status is unknown.
-  Result verdict(Matches& matches) const;
+// The best of the sorted matches that is distinct from `best` and within its rival limit, if any.
+const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches);
 
-  // The best distinct matches, best first. Sorts the matches.
-  std::size_t rank(Matches& matches, Result* results, std::size_t capacity) const;
+// A match on its own, without its placement.
+Result describe(const Tables& tables, const Match& match);
 
-  // The best other explanation that fits nearly as well as `best`, or null.
-  const Match* rival(const Match& best, Matches& matches) const;
+// The best of a verdict's fits, with its placement. Frame pixels are `stretch` times the scene's.
+Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,
+                const std::array<double, 2>& stretch);
 
-  [[nodiscard]] double angle_of(const Match& match) const;
+// Makes an ok result ambiguous, because of another explanation.
+void contest(Result& result, const Pose& rival);
 
-private:
-  [[nodiscard]] Result describe(const Match& match) const;
-  [[nodiscard]] bool distinct(const Match& a, const Match& b) const;
+// Where a frame of a fixed station shows the drawing, in the photos' pixels.
+Placement placement_of(const Tables& tables, const Pose& pose, const std::int16_t* y);
 
-  const Catalogue& catalogue_;
-  Calibration Object::* fit_;
-};
+// Sets the result's x, y, scale and roll, as far as the manifold measures them.
+void place(Result& result, const Tables& tables, const Pose& pose, const std::int16_t* y,
+           const Pixels& frame);
 
-const Match& best_of(Matches& matches);
+// Frame pixels for each of the object's photos' pixels, at a fixed station.
+std::array<double, 2> stretch_of(const Object& object, const Pixels& frame);
 
 } // namespace eigenpose::detail

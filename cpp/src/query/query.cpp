@@ -1,18 +1,14 @@
 #include "query/query.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstdio>
 #include <limits>
 
+#include "model/poses.hpp"
 #include "query/judge.hpp"
-#include "search/circle.hpp"
 
 namespace eigenpose::detail {
 namespace {
 
-constexpr double kNaN = std::numeric_limits<double>::quiet_NaN();
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 [[noreturn]] void refuse_aspect(const Tables& tables, const Pixels& pixels) {
@@ -26,64 +22,57 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
   throw Error(ErrorCode::bad_frame, message.data());
 }
 
-Result refusal(double distance) { return {-1, Status::unknown, kNaN, kNaN, distance}; }
-
-Result verdict(const Tables& tables, Calibration Object::* fit, Scratch& scratch) {
-  return scratch.matches.empty() ? refusal(kInfinity)
-                                 : Judge(tables.catalogue, fit).verdict(scratch.matches);
-}
-
-Result fit_whole(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
-  find_matches(tables, sight, Search::shortlist, object, scratch);
-  advance(scratch.ahead);
-  return verdict(tables, &Object::plain, scratch);
-}
-
-// Whatever hides part of an object also throws the whole-image fit far out. A frame that only just
-// misses it, and still has few blocks that agree, is more likely a similar stranger.
-Result fit_blocks(const Tables& tables, const Sight& sight, const Result& whole, int object,
-                  Scratch& scratch) {
-  find_matches(tables, sight, Search::blocks, object, scratch);
-  const auto credit = static_cast<float>(std::sqrt(std::clamp(whole.distance, 1.0, 4.0)));
-  for (Match& match : scratch.matches) {
-    match.misfit /= credit;
+// Returns false for a blank frame.
+bool project(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
+  if (!look(tables, pixels, scratch, scratch.cells.data())) {
+    return false;
   }
-  return verdict(tables, &Object::hidden, scratch);
+  tables.projection.apply(scratch.cells.data(), scratch.point.data());
+  return true;
 }
 
-Result after_refusal(const Tables& tables, const Sight& sight, Result whole, int object,
-                     Scratch& scratch) {
-  if (tables.blocks.present()) {
-    const Result partial = fit_blocks(tables, sight, whole, object, scratch);
-    if (partial.status != Status::unknown) {
-      return partial;
+// The manifolds' answer, checked against the drawn view unless it is clear-cut.
+Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
+  const Match& best = scratch.matches[0];
+  const Object& object = tables.catalogue.objects[best.pose.object];
+  const std::int16_t* const y = scratch.fixed_point.data();
+  Result result = describe(tables, best);
+  const Match* rival = nullptr;
+  if (result.status != Status::unknown) {
+    rival = rival_of(tables.catalogue, best, scratch.matches);
+    if (object.outlined && (rival != nullptr || result.distance > object.calibration.clear)) {
+      return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }
+  } else if (tables.may_refuse) {
+    return result;
   }
-  if (tables.may_refuse || whole.index < 0) {
-    return refusal(whole.distance);
-  }
-  whole.status = Status::ambiguous;
-  return whole;
-}
-
-} // namespace
-
-Result answer(const Tables& tables, const Sight& sight, int object, Scratch& scratch) {
-  Result result = fit_whole(tables, sight, object, scratch);
-  if (result.status == Status::unknown) {
-    result = after_refusal(tables, sight, result, object, scratch);
+  place(result, tables, best.pose, y, pixels);
+  if (rival != nullptr) {
+    contest(result, rival->pose);
+    scratch.rival = describe(tables, *rival);
   }
   return result;
 }
 
-// The shortlist reads kLocatorDims of a point, with zero weights past the components.
+// The same, or else that of a partly hidden object. It keeps its label even if it is unknown.
+Result answer(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
+  Result result = scratch.matches.empty() ? refusal(Reason::unfamiliar, kInfinity)
+                                          : judge(tables, pixels, scratch);
+  if (result.status == Status::unknown && tables.occlusion) {
+    const Result hidden = scratch.second_look.uncover(pixels, object, scratch.rival);
+    result = hidden.status == Status::unknown ? result : hidden;
+  }
+  return result;
+}
+
+} // namespace
+
 Scratch::Scratch(const Tables& tables)
     : vectorizer(*tables.kernels, tables.view), cells(tables.view.padded_cells()),
       fixed_point(tables.manifolds.size()),
-      point(tables.projection.rows() + Shortlist::kLocatorDims),
-      residuals(4 * Index{tables.manifolds.size()}), scores(tables.shortlist.scratch_size()),
-      starts(most_starts(tables)), blocks(tables.blocks.make_scratch()),
-      matches(tables.catalogue.knots + Blocks::kMaxTried) {}
+      point(std::max(tables.projection.rows(), tables.manifolds.size())),
+      scores(tables.shortlist.scratch_size()), starts(Shortlist::kMostStarts),
+      matches(tables.catalogue.knots + Shortlist::kMostStarts), second_look(tables) {}
 
 bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int16_t* cells) {
   if (pixels.width * kAspectTolerance < tables.narrowest * pixels.height ||
@@ -97,66 +86,68 @@ bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int
   return scratch.vectorizer.vectorize(pixels, cells);
 }
 
-Result blank() { return refusal(kInfinity); }
-
-int most_starts(const Tables& tables) {
-  return tables.circle ? static_cast<int>(tables.catalogue.objects.size()) : Shortlist::kMostStarts;
-}
-
-int propose(const Tables& tables, const float* point, int object, Scratch& scratch,
-            std::int16_t* fixed_point, Start* starts) {
-  tables.kernels->quantize(point, tables.manifolds.size(), kUnit, fixed_point);
-  return tables.circle
-             ? propose_by_circles(tables.catalogue, point + tables.components, tables.circle_parts,
-                                  object, starts)
-             : tables.shortlist.propose(point, fixed_point, object, scratch.scores.data(), starts);
-}
-
-Sight sight_of(const Tables& tables, int object, Scratch& scratch) {
-  tables.projection.apply(scratch.cells.data(), scratch.point.data());
-  const int starts = propose(tables, scratch.point.data(), object, scratch,
-                             scratch.fixed_point.data(), scratch.starts.data());
-  return {scratch.cells.data(), scratch.fixed_point.data(), {scratch.starts.data(), starts}};
-}
-
-void find_matches(const Tables& tables, const Sight& sight, Search search, int object,
-                  Scratch& scratch) {
-  scratch.matches.clear();
-  const Manifolds::Probe probe = {sight.point, scratch.residuals.data(), 0, scratch.ahead};
-  if (search == Search::blocks) {
-    tables.blocks.search(sight.cells, object, scratch.blocks, scratch.matches);
-  } else if (tables.circle) {
-    evaluate_at(sight.starts, search == Search::exhaustive, tables.manifolds, probe,
-                scratch.matches);
+void find_matches(const Tables& tables, Search search, int object, Scratch& scratch) {
+  std::int16_t* const y = scratch.fixed_point.data();
+  tables.kernels->quantize(scratch.point.data(), tables.manifolds.size(), kUnit, y);
+  Matches& matches = scratch.matches;
+  matches.clear();
+  if (tables.circle) {
+    match_circles(tables.manifolds, y, &scratch.point[tables.components], tables.circle_parts,
+                  object, search == Search::exhaustive, matches);
   } else if (search == Search::exhaustive) {
-    search_exhaustively(tables.manifolds, probe, object, scratch.matches);
+    search_exhaustively(tables.manifolds, y, object, matches);
   } else {
-    descend_from(sight.starts, tables.manifolds, probe, scratch.matches);
+    tables.shortlist.propose(y, object, scratch.scores.data(), scratch.starts);
+    settle_from(scratch.starts, tables.manifolds, y, matches);
+  }
+  if (matches.size() > 1) {
+    std::sort(matches.begin(), matches.end(),
+              [](const Match& a, const Match& b) { return a.score < b.score; });
   }
 }
 
 Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
-  if (!look(tables, pixels, scratch, scratch.cells.data())) {
-    return blank();
+  scratch.rival.index = -1;
+  if (!project(tables, pixels, scratch)) {
+    return refusal(Reason::blank, kInfinity);
   }
-  return answer(tables, sight_of(tables, object, scratch), object, scratch);
+  find_matches(tables, Search::shortlist, object, scratch);
+  Result result = answer(tables, pixels, object, scratch);
+  if (result.status == Status::unknown) {
+    if (tables.may_refuse || result.index < 0) {
+      result = refusal(result.reason, result.distance);
+    } else {
+      result.status = Status::ambiguous;
+    }
+  }
+  return result;
 }
 
 std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scratch,
                        Result* results, std::size_t capacity) {
-  if (!look(tables, pixels, scratch, scratch.cells.data())) {
+  if (capacity == 0 || !project(tables, pixels, scratch)) {
     return 0;
   }
-  const Sight sight = sight_of(tables, kAnyObject, scratch);
-  if (tables.blocks.present()) {
-    const Result whole = fit_whole(tables, sight, kAnyObject, scratch);
-    if (whole.status == Status::unknown &&
-        fit_blocks(tables, sight, whole, kAnyObject, scratch).status != Status::unknown) {
-      return Judge(tables.catalogue, &Object::hidden).rank(scratch.matches, results, capacity);
+  find_matches(tables, Search::exhaustive, kAnyObject, scratch);
+  const Catalogue& catalogue = tables.catalogue;
+  const Result first = results[0] = answer(tables, pixels, kAnyObject, scratch);
+  if (first.index < 0) {
+    return 0;
+  }
+  const Pose answered = pose_of(catalogue, first);
+  std::size_t count = 1;
+  Matches& matches = scratch.matches;
+  for (Match* match = matches.begin(); match != matches.end() && count < capacity; ++match) {
+    const auto apart = [&](const Match& better) {
+      return distinct(catalogue, better.pose, match->pose);
+    };
+    if (distinct(catalogue, answered, match->pose) && std::all_of(matches.begin(), match, apart)) {
+      Result& result = results[count++] = describe(tables, *match);
+      place(result, tables, match->pose, scratch.fixed_point.data(), pixels);
+      contest(result, answered);
     }
   }
-  find_matches(tables, sight, Search::exhaustive, kAnyObject, scratch);
-  return Judge(tables.catalogue, &Object::plain).rank(scratch.matches, results, capacity);
+  return count;
 }
 
 } // namespace eigenpose::detail

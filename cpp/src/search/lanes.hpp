@@ -4,12 +4,10 @@
 #include <Eigen/Core>
 
 #include "memory/buffer.hpp"
+#include "search/match.hpp"
 #include "simd/kernels.hpp"
 
 namespace eigenpose::detail {
-
-// The score of a slot that holds no Gaussian, or that has been dealt with.
-constexpr float kNever = 3e38F;
 
 class LaneTable {
 public:
@@ -31,6 +29,10 @@ private:
   // A group holds the squared gains, the offsets, and then each row's biases.
   static constexpr Index kAffineEntries = kShortlistDims + 2;
 
+public:
+  static constexpr std::size_t kSlotBytes = 2 * kFactorEntries + 4 * kAffineEntries;
+
+private:
   const Kernels* kernels_ = nullptr;
   Buffer<std::int16_t> factors_;
   Buffer<float> affine_;

@@ -1,218 +1,245 @@
 #include "search/manifolds.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-
-#include "search/lanes.hpp"
+#include <numeric>
 
 namespace eigenpose::detail {
+namespace {
 
-// The score over one interval, as a polynomial in u from -0.5 to 0.5.
-class Manifolds::Segment {
-public:
-  Segment(const Kernels& kernels, const float* const* residuals, int size,
-          const std::array<float, 4>& log_determinants)
-      : distance_(kernels.sextic(residuals, size)) {
-    const float outer = log_determinants[3] + log_determinants[0];
-    const float inner = log_determinants[2] + log_determinants[1];
-    const float far = log_determinants[3] - log_determinants[0];
-    const float near = log_determinants[2] - log_determinants[1];
-    score_[0] = distance_.coefficient[0] + (9 * inner - outer) * (1.0F / 16);
-    score_[1] = distance_.coefficient[1] + (27 * near - far) * (1.0F / 24);
-    score_[2] = distance_.coefficient[2] + (outer - inner) * 0.25F;
-    score_[3] = distance_.coefficient[3] + (far - 3 * near) * (1.0F / 6);
-    std::copy(distance_.coefficient + 4, distance_.coefficient + 7, score_.begin() + 4);
+// Residuals are halved, so that the difference of two unit vectors fits.
+constexpr double kResidualUnit = kUnit / 2;
+
+// A start is seldom further from its pose than this many knots.
+constexpr int kLongestWalk = 8;
+
+// The nearest covariance may score this much above the blend, and the blend still count.
+constexpr float kScreeningSlack = 12;
+
+using Residual = std::array<std::int16_t, kMaxComponents>;
+
+// Where the cubic through four estimates crosses zero between the inner two.
+float crossing(const std::array<float, 4>& e) {
+  const float fall = e[1] - e[2];
+  if (!(fall > 1e-6F)) {
+    return 0.5F;
   }
-
-  [[nodiscard]] float distance2(float u) const {
-    return std::max(value(distance_.coefficient, u), 0.0F);
+  // The cubic is the chord plus t (t - 1) (a + b t).
+  const float b = (e[3] - e[0]) * (1.0F / 6) + fall * 0.5F;
+  const float a = (e[0] + e[2]) * 0.5F - e[1] + b;
+  const float rate = 1 / fall;
+  float t = e[1] * rate;
+  for (int step = 0; step < 3; ++step) {
+    t = std::min(std::max((e[1] + t * (t - 1) * (a + b * t)) * rate, 0.0F), 1.0F);
   }
-  [[nodiscard]] float score(float u) const { return value(score_.data(), u); }
-  [[nodiscard]] float speed2() const { return std::max(distance_.speed2, 1e-12F); }
+  return t;
+}
 
-  // Neighbouring intervals agree on this at their knot, so sigma does not jump there.
-  [[nodiscard]] float speed(float u) const {
-    const float* ends = distance_.knot_speed2;
-    return std::sqrt(std::max((0.5F - u) * ends[0] + (0.5F + u) * ends[1], 1e-12F));
-  }
-
-  [[nodiscard]] float slope(float u) const {
-    const float* c = score_.data();
-    const float u2 = u * u;
-    return (c[1] + 2 * c[2] * u) +
-           u2 * ((3 * c[3] + 4 * c[4] * u) + u2 * (5 * c[5] + 6 * c[6] * u));
-  }
-
-  // Newton's method from the middle. The floor on the curvature keeps each step going downhill.
-  [[nodiscard]] float minimum() const {
-    const float* c = score_.data();
-    const float floor = 0.5F * speed2();
-    float u = inside(-c[1] / std::max(2 * c[2], floor));
-    if (std::abs(u) == 0.5F && slope(u) * u < 0) {
-      return u;
-    }
-    for (int step = 0; step < 2; ++step) {
-      const float u2 = u * u;
-      const float bend =
-          (2 * c[2] + 6 * c[3] * u) + u2 * ((12 * c[4] + 20 * c[5] * u) + 30 * c[6] * u2);
-      u = inside(u - slope(u) / std::max(bend, floor));
-    }
-    return u;
-  }
-
-  // Which way a lower score lies, if any: past an end of the interval, or at an outer knot.
-  [[nodiscard]] int downhill(float u) const {
-    // The cubics meet at a slight angle, so a minimum beside a knot may have a lower twin across
-    // it.
-    if (std::abs(u) >= 0.47F) {
-      return u > 0 ? 1 : -1;
-    }
-    const float least = score(u);
-    return static_cast<int>(score(1.5F) < least) - static_cast<int>(score(-1.5F) < least);
-  }
-
-private:
-  static float inside(float u) { return std::min(std::max(u, -0.5F), 0.5F); }
-
-  static float value(const float* c, float u) {
-    const float u2 = u * u;
-    return (c[0] + c[1] * u) + u2 * ((c[2] + c[3] * u) + u2 * ((c[4] + c[5] * u) + c[6] * u2));
-  }
-
-  Sextic distance_;
-  std::array<float, 7> score_{};
-};
+} // namespace
 
 Manifolds::Manifolds(const Kernels& kernels, const Catalogue& catalogue,
-                     const std::vector<StoredGaussians>& objects)
-    : kernels_(&kernels), catalogue_(&catalogue),
-      components_(static_cast<int>(objects.front().size())),
-      size_(round_up(components_, kMaxLanes)), records_(kernels, objects) {
-  for (const StoredGaussians& knots : objects) {
-    for (Index which = 0; which < knots.count(); ++which) {
-      knots_.push_back(knot_of(knots, which));
+                     const std::vector<Manifold>& manifolds, int components)
+    : kernels_(&kernels), catalogue_(&catalogue), components_(components),
+      size_(round_up(components, 2 * kMaxLanes)),
+      factor_entries_(Index{size_} * (size_ + kernels.lanes) / 2) {
+  for (std::size_t index = 0; index < manifolds.size(); ++index) {
+    const Manifold& manifold = manifolds[index];
+    firsts_.push_back({Index(rows_.size()) / size_, Index(knots_.size()),
+                       Index(log_determinants_.size()), Index(placements_.size())});
+    add_knots(catalogue.objects[index], manifold);
+    add_covariances(manifold);
+    for (std::size_t at = 0; at < manifold.placements.size(); at += components + 1) {
+      const Affine row = add_row(placement_rows_, &manifold.placements[at], kResidualUnit);
+      placements_.push_back({row.gain, manifold.placements[at + components]});
     }
   }
 }
 
-Manifolds::Knot Manifolds::knot_of(const StoredGaussians& knots, Index which) {
-  std::vector<std::int16_t> entries(knots.size());
-  const float* mean = knots.mean(which);
-  const float* beside = knots.mean(which + 1 < knots.count() ? which + 1 : which - 1);
-  double log_determinant = 0;
-  double step2 = 0;
-  for (Index row = 0; row < knots.size(); ++row) {
-    knots.copy_row(which, row, entries.data());
-    double step = 0;
-    for (Index column = 0; column <= row; ++column) {
-      step += entries[column] * (double{beside[column]} - mean[column]);
+std::size_t Manifolds::bytes() const {
+  return sizeof(std::int16_t) * (rows_.size() + factors_.size() + placement_rows_.size()) +
+         sizeof(float) * (gains_.size() + log_determinants_.size()) + sizeof(Knot) * knots_.size() +
+         sizeof(Affine) * placements_.size();
+}
+
+// For products with vectors that are held as int16 times `unit`.
+Manifolds::Affine Manifolds::add_row(Buffer<std::int16_t>& table, const float* row,
+                                     double unit) const {
+  const double length = std::sqrt(std::inner_product(row, row + components_, row, 1e-20));
+  for (int i = 0; i < size_; ++i) {
+    table.push_back(
+        static_cast<std::int16_t>(i < components_ ? std::lrint(row[i] * (kUnit / length)) : 0));
+  }
+  return {static_cast<float>(length / (kUnit * unit)), 0};
+}
+
+void Manifolds::add_knots(const Object& object, const Manifold& manifold) {
+  const Index axes = object.axes();
+  for (Index which = 0; which < object.knots; ++which) {
+    const float* mean = &manifold.means[which * components_];
+    for (int i = 0; i < size_; ++i) {
+      const float value = i < components_ ? std::clamp(mean[i] * kUnit, -32767.0F, 32767.0F) : 0;
+      rows_.push_back(static_cast<std::int16_t>(std::lrint(value)));
     }
-    const double gain = knots.gains(which)[row];
-    log_determinant -= 2 * std::log(gain * entries[row]);
-    step2 += gain * step * gain * step;
+    Knot knot = {{}, manifold.errors[which]};
+    for (Index axis = 0; axis < axes; ++axis) {
+      const float gain =
+          add_row(rows_, &manifold.estimators[(which * axes + axis) * components_], kUnit).gain;
+      const double at_mean = std::inner_product(mean, mean + components_, rows_.end() - size_, 0.0);
+      knot.estimators[axis] = {gain, static_cast<float>(-at_mean * kUnit * gain)};
+    }
+    knots_.push_back(knot);
   }
-  return {static_cast<float>(log_determinant), static_cast<float>(4 * step2)};
 }
 
-float Manifolds::score(int object, Index knot, Probe& probe, float limit) const {
-  const Records::Run& run = records_.run(object);
-  const float offset = knots_[knot].log_determinant;
-  --probe.budget;
-  return offset + run.whiten.one(records_.at(run, knot), size_, probe.point, limit - offset,
-                                 probe.residuals);
-}
-
-void Manifolds::follow(int object, Index knot, ReadAhead& ahead) const {
-  constexpr Index kLead = 12; // records
-  const Records::Run& run = records_.run(object);
-  detail::follow(ahead, records_.at(run, knot), kLead * run.entries * sizeof(std::int16_t));
-}
-
-// Four neighbours land in four different slots, so a step along the curve costs one knot.
-float* Manifolds::residuals(int position, const Probe& probe) const {
-  return probe.residuals + Index{static_cast<unsigned>(position) % 4} * size_;
-}
-
-void Manifolds::visit(const Curve& curve, int position, Probe& probe) const {
-  --probe.budget;
-  const Records::Run& run = records_.run(curve.object);
-  run.whiten.one(records_.at(run, curve.first + curve.wrap(position)), size_, probe.point, kNever,
-                 residuals(position, probe));
-}
-
-void Manifolds::visit_around(const Curve& curve, int interval, Probe& probe) const {
-  const Records::Run& run = records_.run(curve.object);
-  std::array<const std::int16_t*, 4> records{};
-  std::array<float*, 4> slots{};
-  for (int i = 0; i < 4; ++i) {
-    records[i] = records_.at(run, curve.first + curve.wrap(interval - 1 + i));
-    slots[i] = residuals(interval - 1 + i, probe);
-  }
-  probe.budget -= 4;
-  run.whiten.four(records.data(), size_, probe.point, slots.data(), probe.ahead);
-}
-
-inline Manifolds::Segment Manifolds::segment(const Curve& curve, int interval,
-                                             const Probe& probe) const {
-  std::array<const float*, 4> slots{};
-  std::array<float, 4> log_determinants{};
-  for (int i = 0; i < 4; ++i) {
-    const int position = interval - 1 + i;
-    slots[i] = residuals(position, probe);
-    log_determinants[i] = knots_[curve.first + curve.wrap(position)].log_determinant;
-  }
-  return {*kernels_, slots.data(), size_, log_determinants};
-}
-
-inline Match Manifolds::match(int curve, int interval, const Segment& segment, float u) const {
-  const Curve& along = catalogue_->curves[curve];
-  const float distance2 = segment.distance2(u);
-  return {along.object,
-          curve,
-          static_cast<float>(along.wrap(interval)) + 0.5F + u,
-          segment.score(u),
-          distance2,
-          distance2 / static_cast<float>(components_),
-          static_cast<float>(along.step) / segment.speed(u),
-          0};
-}
-
-void Manifolds::descend(int curve, int interval, Probe& probe, Match& best) const {
-  const Curve& along = catalogue_->curves[curve];
-  visit_around(along, interval, probe);
-  for (int heading = 0, steps = 0;; ++steps) {
-    advance(probe.ahead);
-    const Segment here = segment(along, interval, probe);
-    advance(probe.ahead);
-    const float u = here.minimum();
-    const int downhill = here.downhill(u);
-    const int next = interval + downhill;
-    const bool at_end =
-        !along.closed && (next < along.first_interval() || next > along.last_interval());
-    if (steps == 0 || here.score(u) < best.score) {
-      best = match(curve, interval, here, u);
-      if (at_end) {
-        best.overshoot =
-            std::abs(here.slope(u)) / (2 * here.speed2()) * static_cast<float>(along.step);
+void Manifolds::add_covariances(const Manifold& manifold) {
+  const int lanes = kernels_->lanes;
+  const Index triangle = Index{components_} * (components_ + 1) / 2;
+  for (Index which = 0; which < Index(manifold.gains.size()) / components_; ++which) {
+    const auto entry = [&](Index row, Index column) {
+      return row < components_ && column <= row
+                 ? manifold.roots[which * triangle + row * (row + 1) / 2 + column]
+                 : std::int16_t{0};
+    };
+    for (int block = 0; block < size_; block += kMaxLanes) {
+      for (int column = 0; column < block + kMaxLanes; column += 2) {
+        for (int row = std::max(block, column - column % lanes); row < block + kMaxLanes; ++row) {
+          factors_.insert(factors_.end(), {entry(row, column), entry(row, column + 1)});
+        }
       }
     }
-    if (downhill == 0 || downhill == -heading || at_end || probe.budget <= 0 ||
-        steps >= along.knots / 2) {
-      return;
+    double log_determinant = 0;
+    for (int row = 0; row < size_; ++row) {
+      const double gain = row < components_ ? manifold.gains[which * components_ + row] : 0;
+      gains_.push_back(static_cast<float>(gain / kResidualUnit));
+      log_determinant -= row < components_ ? 2 * std::log(gain * entry(row, row)) : 0;
     }
-    heading = downhill;
-    interval = next;
-    visit(along, heading > 0 ? interval + 2 : interval - 1, probe);
+    log_determinants_.push_back(static_cast<float>(log_determinant));
   }
 }
 
-Match Manifolds::evaluate(int curve, double position, Probe& probe) const {
-  const Curve& along = catalogue_->curves[curve];
-  const int interval = along.interval_at(position);
-  visit_around(along, interval, probe);
-  const float u = std::clamp(static_cast<float>(position - interval) - 0.5F, -0.5F, 0.5F);
-  return match(curve, interval, segment(along, interval, probe), u);
+// At the four knots around an interval of one axis. On a surface, each is blended along the other.
+std::array<float, 4> Manifolds::estimates(const Pose& pose, int axis, int interval,
+                                          const std::int16_t* y) const {
+  const Sheet& sheet = catalogue_->sheet(pose);
+  const Firsts& first = firsts_[pose.object];
+  const KnotAxis& other = sheet.axes[1 - axis];
+  const int lines = other.present() ? 4 : 1;
+  const int beside = other.present() ? other.interval_at(pose.at[1 - axis]) : 1;
+  std::array<const std::int16_t*, 16> rows; // NOLINT(*-member-init): written up to 4 * lines
+  std::array<const Affine*, 16> affine;     // NOLINT(*-member-init)
+  std::array<float, 16> products;           // NOLINT(*-member-init)
+  for (int i = 0; i < 4 * lines; ++i) {
+    const int along = sheet.axes[axis].wrap(interval - 1 + i % 4);
+    const int across = other.wrap(beside - 1 + i / 4);
+    const Index knot = axis == 0 ? sheet.knot(along, across) : sheet.knot(across, along);
+    rows[i] = &rows_[(first.row + knot * (lines == 1 ? 2 : 3) + 1 + axis) * size_];
+    affine[i] = &knots_[first.knot + knot].estimators[axis];
+  }
+  kernels_->dots(rows.data(), 4 * lines, size_, y, products.data());
+  const std::array<float, 4> weights =
+      lines == 1 ? std::array<float, 4>{1}
+                 : cubic_weights(pose.at[1 - axis] - static_cast<float>(beside));
+  std::array<float, 4> blended{};
+  for (int i = 0; i < 4 * lines; ++i) {
+    blended[i % 4] += weights[i / 4] * (affine[i]->gain * products[i] + affine[i]->offset);
+  }
+  return blended;
+}
+
+float Manifolds::settle_along(Pose& pose, int axis, const std::int16_t* y) const {
+  const KnotAxis& along = catalogue_->sheet(pose).axes[axis];
+  int interval = along.interval_at(pose.at[axis]);
+  for (int heading = 0, steps = 0;; ++steps) {
+    const std::array<float, 4> e = estimates(pose, axis, interval, y);
+    if (e[1] >= 0 && e[2] <= 0) {
+      pose.at[axis] = static_cast<float>(interval) + crossing(e);
+      return 0;
+    }
+    const int towards = e[1] + e[2] > 0 ? 1 : -1;
+    const int next = interval + towards;
+    const bool at_end = !along.closed && (next < along.low() || next >= along.high());
+    if (at_end || towards == -heading || steps == kLongestWalk) {
+      pose.at[axis] = static_cast<float>(std::max(interval, next));
+      return at_end ? std::abs(e[towards > 0 ? 2 : 1]) * static_cast<float>(along.step) : 0;
+    }
+    heading = towards;
+    interval = along.wrap(next);
+  }
+}
+
+float Manifolds::settle(Pose& pose, const std::int16_t* y) const {
+  if (!catalogue_->sheet(pose).axes[1].present()) {
+    return settle_along(pose, 0, y);
+  }
+  // Each estimator discounts the other axis, so they barely disturb each other.
+  settle_along(pose, 1, y);
+  const float past_turn = settle_along(pose, 0, y);
+  return std::max(past_turn, settle_along(pose, 1, y));
+}
+
+void Manifolds::residual(const Pose& pose, const std::int16_t* y, std::int16_t* out) const {
+  const Blend<16> knots = catalogue_->sheet(pose).around(pose.at);
+  std::array<const std::int16_t*, 16> means; // NOLINT(*-member-init): written up to the count
+  for (int i = 0; i < knots.count; ++i) {
+    const Index row = Index{knots.item[i]} * (knots.count == 4 ? 2 : 3);
+    means[i] = &rows_[(firsts_[pose.object].row + row) * size_];
+  }
+  kernels_->subtract_blend(y, means.data(), knots.weight.data(), knots.count, size_, out);
+}
+
+// Blending the scores interpolates the inverse covariances, and their log-determinants.
+Match Manifolds::measure(const Pose& pose, const std::int16_t* y, float limit) const {
+  alignas(kCacheLine) Residual offset;
+  residual(pose, y, offset.data());
+  const Sheet& sheet = catalogue_->sheet(pose);
+  Blend<4> near = sheet.blend(sheet.covariances, pose.at);
+  const auto nearest =
+      std::max_element(near.weight.begin(), near.weight.begin() + near.count) - near.weight.begin();
+  std::swap(near.item[0], near.item[nearest]);
+  std::swap(near.weight[0], near.weight[nearest]);
+  Match match = {pose, 0, 0, 0, 0};
+  for (int i = 0; i < near.count; ++i) {
+    const Index which = firsts_[pose.object].covariance + near.item[i];
+    const float most = i == 0 ? limit + kScreeningSlack - log_determinants_[which] : kNever;
+    const float distance2 = kernels_->whiten(&factors_[which * factor_entries_],
+                                             &gains_[which * size_], size_, offset.data(), most);
+    if (distance2 > most) {
+      return {pose, 0, kNever, kNever, kNever};
+    }
+    match.misfit += near.weight[i] * distance2;
+    match.score += near.weight[i] * (distance2 + log_determinants_[which]);
+  }
+  match.surprise = match.misfit / static_cast<float>(components_);
+  return match;
+}
+
+Displacement Manifolds::displacement(const Pose& pose, const std::int16_t* y) const {
+  alignas(kCacheLine) Residual offset;
+  residual(pose, y, offset.data());
+  const Sheet& sheet = catalogue_->sheet(pose);
+  const Index first =
+      firsts_[pose.object].placement + 4 * Index{sheet.blend(sheet.placements, pose.at).heaviest()};
+  std::array<const std::int16_t*, 4> rows{};
+  std::array<float, 4> moved{};
+  for (Index i = 0; i < 4; ++i) {
+    rows[i] = &placement_rows_[(first + i) * size_];
+  }
+  kernels_->dots(rows.data(), 4, size_, offset.data(), moved.data());
+  for (Index i = 0; i < 4; ++i) {
+    moved[i] = placements_[first + i].gain * moved[i] + placements_[first + i].offset;
+  }
+  return {moved[0], moved[1], moved[2], moved[3]};
+}
+
+KnotErrors Manifolds::errors(const Pose& pose) const {
+  const Sheet& sheet = catalogue_->sheet(pose);
+  const Blend<4> near = sheet.between(pose.at);
+  KnotErrors blended{};
+  for (int i = 0; i < near.count; ++i) {
+    const KnotErrors& own = knots_[firsts_[pose.object].knot + near.item[i]].errors;
+    blended.spread += near.weight[i] * own.spread;
+    blended.floor += near.weight[i] * own.floor;
+    blended.outside += near.weight[i] * own.outside;
+  }
+  return blended;
 }
 
 } // namespace eigenpose::detail

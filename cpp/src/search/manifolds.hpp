@@ -1,66 +1,75 @@
-// The covariance manifolds: Mahalanobis distances at the knots, and between them.
+// The objects' covariance manifolds in fixed point, and a point's place and distance on them.
 //
-// No covariance is factorised at query time. Between knots, the whitened residual
-// z(t) = W(t) (y - mean(t)) and the log-determinant follow the cubic through the four nearest.
+// The pose needs no whitening. At a knot with tangents T and covariance S, the rows of
+// (T' S^-1 T)^-1 T' S^-1 estimate a point's offset from it, and the pose is where those estimates
+// cross zero. So only distances need covariances, and a few for each object are enough.
 #pragma once
 
 #include "model/catalogue.hpp"
 #include "search/match.hpp"
-#include "search/records.hpp"
 
 namespace eigenpose::detail {
 
+// How a frame has moved from the photos: shares of the region, radians, and a logarithm.
+struct Displacement {
+  float x, y, roll, log_scale;
+};
+
 class Manifolds {
 public:
-  // The state of one query.
-  struct Probe {
-    const std::int16_t* point;
-    float* residuals; // 4 * size()
-    int budget;       // knots that may still be visited
-    ReadAhead& ahead;
-  };
-
   Manifolds() = default;
   Manifolds(const Kernels& kernels, const Catalogue& catalogue,
-            const std::vector<StoredGaussians>& objects);
+            const std::vector<Manifold>& manifolds, int components);
 
   [[nodiscard]] const Catalogue& catalogue() const { return *catalogue_; }
-  [[nodiscard]] int size() const { return size_; } // components, padded
+  [[nodiscard]] int size() const { return size_; } // of a point, with its padding
+  [[nodiscard]] std::size_t bytes() const;
 
-  // The score at a knot. Once that is sure to exceed `limit`, any value above `limit`.
-  float score(int object, Index knot, Probe& probe, float limit) const;
+  // Moves a pose to where the estimates for point `y` cross zero, or returns the degrees by which
+  // that lies past an open end.
+  float settle(Pose& pose, const std::int16_t* y) const;
 
-  // How much lower than at a knot the score can be within two knots of it.
-  [[nodiscard]] float slack(Index knot) const { return knots_[knot].slack; }
+  // The score is kNever if it is clearly above `limit`.
+  [[nodiscard]] Match measure(const Pose& pose, const std::int16_t* y, float limit) const;
 
-  // The local minimum that lies downhill of an interval, or the best point within the budget.
-  void descend(int curve, int interval, Probe& probe, Match& best) const;
-
-  // The match at one given position.
-  Match evaluate(int curve, double position, Probe& probe) const;
-
-  // Points `ahead` at the next few records from a knot on.
-  void follow(int object, Index knot, ReadAhead& ahead) const;
+  [[nodiscard]] Displacement displacement(const Pose& pose, const std::int16_t* y) const;
+  [[nodiscard]] KnotErrors errors(const Pose& pose) const;
 
 private:
-  struct Knot {
-    float log_determinant, slack;
+  // A row in fixed point gives gain * (row . y) + offset.
+  struct Affine {
+    float gain, offset;
   };
-  class Segment;
 
-  static Knot knot_of(const StoredGaussians& knots, Index which);
-  [[nodiscard]] float* residuals(int position, const Probe& probe) const;
-  void visit_around(const Curve& curve, int interval, Probe& probe) const;
-  void visit(const Curve& curve, int position, Probe& probe) const;
-  [[nodiscard]] Segment segment(const Curve& curve, int interval, const Probe& probe) const;
-  [[nodiscard]] Match match(int curve, int interval, const Segment& segment, float u) const;
+  struct Knot {
+    std::array<Affine, 2> estimators;
+    KnotErrors errors;
+  };
+
+  // Where an object's share of each table starts.
+  struct Firsts {
+    Index row, knot, covariance, placement;
+  };
+
+  void add_knots(const Object& object, const Manifold& manifold);
+  void add_covariances(const Manifold& manifold);
+  Affine add_row(Buffer<std::int16_t>& table, const float* row, double unit) const;
+  void residual(const Pose& pose, const std::int16_t* y, std::int16_t* out) const;
+  [[nodiscard]] std::array<float, 4> estimates(const Pose& pose, int axis, int interval,
+                                               const std::int16_t* y) const;
+  float settle_along(Pose& pose, int axis, const std::int16_t* y) const;
 
   const Kernels* kernels_ = nullptr;
   const Catalogue* catalogue_ = nullptr;
-  int components_ = 0;
-  int size_ = 0;
-  Records records_;
-  std::vector<Knot> knots_;
+  int components_ = 0, size_ = 0;
+  Index factor_entries_ = 0;
+  std::vector<Firsts> firsts_;
+  Buffer<std::int16_t> rows_; // for each knot, its mean and then its estimators
+  Buffer<Knot> knots_;
+  Buffer<std::int16_t> factors_;
+  Buffer<float> gains_, log_determinants_;
+  Buffer<std::int16_t> placement_rows_;
+  Buffer<Affine> placements_;
 };
 
 } // namespace eigenpose::detail

@@ -4,42 +4,51 @@
 #include <algorithm>
 #include <vector>
 
+#include "model/grid.hpp"
+
 namespace eigenpose::detail {
+
+// The score of what is not there, or has been dealt with.
+constexpr float kNever = 3e38F;
 
 // Real frames have heavier tails than a Gaussian, so this is far more than the odds alone need.
 constexpr float kRivalMargin = 17;
 
-// One explanation of a frame: a local minimum along one curve.
+// One explanation of a frame: a pose at which its point lies square to the manifold.
 struct Match {
-  int object;
-  int curve;
-  float position;  // along the curve, in knots
+  Pose pose;
+  float overshoot; // degrees by which the pose would lie past the end of an open axis
   float score;     // twice the negative log-likelihood; it ranks matches
-  float misfit;    // what the object's limit applies to
+  float misfit;    // the squared Mahalanobis distance
   float surprise;  // the misfit over that of a typical frame; it widens sigma and doubt
-  float spread;    // degrees: the standard error that the score's curvature gives
-  float overshoot; // degrees by which the best angle lies past the end of an open curve
 
-  // Another explanation that scores below this makes the match ambiguous.
+  // Another explanation that scores below this is a rival.
   [[nodiscard]] float rival_limit() const {
     return score + kRivalMargin * std::max(surprise, 1.0F);
   }
 };
 
-// A list with the capacity that it was made with. Searches size it so that it cannot fill.
-class Matches {
+// A list with the capacity that it was made with. Its users size it so that it cannot fill.
+template <class Item> class List {
 public:
-  explicit Matches(std::size_t capacity) : items_(capacity) {}
+  explicit List(std::size_t capacity) : items_(capacity) {}
 
   void clear() { count_ = 0; }
-  Match& add() { return items_[count_++]; }
+  void add(const Item& item) { items_[count_++] = item; }
+  void resize(std::size_t count) { count_ = count; }
+  void keep(std::size_t most) { count_ = std::min(count_, most); }
+  [[nodiscard]] std::size_t size() const { return count_; }
   [[nodiscard]] bool empty() const { return count_ == 0; }
-  Match* begin() { return items_.data(); }
-  Match* end() { return items_.data() + count_; }
+  [[nodiscard]] bool full() const { return count_ == items_.size(); }
+  Item& operator[](std::size_t index) { return items_[index]; }
+  Item* begin() { return items_.data(); }
+  Item* end() { return items_.data() + count_; }
 
 private:
-  std::vector<Match> items_;
+  std::vector<Item> items_;
   std::size_t count_ = 0;
 };
+
+using Matches = List<Match>;
 
 } // namespace eigenpose::detail

@@ -1,100 +1,99 @@
 #include "search/search.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <limits>
+#include <numeric>
 
 #include "eigenpose/eigenpose.hpp"
-#include "search/lanes.hpp"
+#include "model/poses.hpp"
 
 namespace eigenpose::detail {
 namespace {
 
-constexpr int kKnotBudget = 36; // knots visited, give or take one descent
+constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 
-// A start this close to a match, in knots, would only descend to it again.
-constexpr float kSameBasin = 2;
+// In knots: a start this near a pose would only settle on it again, and one this near has.
+constexpr float kSameBasin = 2.5F;
+constexpr float kSamePose = 0.5F;
 
-// A start that stays where it is lies within half a knot of the nearest, not two.
-constexpr float kSlackInPlace = 0.125F;
-
-bool explored(Matches& matches, const Curve& curve, int index, float position) {
+bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, float within) {
   return std::any_of(matches.begin(), matches.end(), [&](const Match& match) {
-    const float apart = std::abs(match.position - position);
-    return match.curve == index &&
-           (apart < kSameBasin ||
-            (curve.closed && static_cast<float>(curve.knots) - apart < kSameBasin));
+    if (match.pose.object != pose.object || match.pose.sheet != pose.sheet) {
+      return false;
+    }
+    const KnotAxis& turn = catalogue.sheet(pose).axes[0];
+    const float apart = std::abs(match.pose.at[0] - pose.at[0]);
+    return (apart < within || (turn.closed && static_cast<float>(turn.knots) - apart < within)) &&
+           std::abs(match.pose.at[1] - pose.at[1]) < within;
   });
 }
 
-// Whether the knot nearest a start scores so far above `limit` that nothing around it is below.
-bool ruled_out(const Start& start, float limit, float slack_share, const Manifolds& manifolds,
-               Manifolds::Probe& probe) {
-  if (!start.screened) {
-    return false;
+// Returns the new match's rival limit, if there is one.
+float add_match(Pose pose, const Manifolds& manifolds, const std::int16_t* y, float limit,
+                Matches& matches) {
+  const float overshoot = manifolds.settle(pose, y);
+  if (explored(manifolds.catalogue(), matches, pose, kSamePose)) {
+    return kNever;
   }
-  const Curve& curve = manifolds.catalogue().curves[start.curve];
-  const Index nearest = curve.first + curve.nearest_knot(start.position);
-  limit += slack_share * manifolds.slack(nearest);
-  return manifolds.score(curve.object, nearest, probe, limit) > limit;
+  Match match = manifolds.measure(pose, y, limit);
+  match.overshoot = overshoot;
+  if (!(match.score < kNever)) {
+    return kNever;
+  }
+  matches.add(match);
+  return match.rival_limit();
 }
 
 } // namespace
 
-void descend_from(Starts starts, const Manifolds& manifolds, Manifolds::Probe probe,
-                  Matches& matches) {
-  float rival_limit = kNever;
-  probe.budget = kKnotBudget;
-  for (const Start& start : starts) {
-    advance(probe.ahead);
-    if (probe.budget <= 0) {
-      break;
-    }
-    const Curve& curve = manifolds.catalogue().curves[start.curve];
-    if (!explored(matches, curve, start.curve, start.position) &&
-        !ruled_out(start, rival_limit, 1, manifolds, probe)) {
-      Match& match = matches.add();
-      manifolds.descend(start.curve, curve.interval_at(start.position), probe, match);
-      rival_limit = std::min(rival_limit, match.rival_limit());
-    }
-  }
-}
-
-void evaluate_at(Starts starts, bool keep_all, const Manifolds& manifolds, Manifolds::Probe probe,
+void settle_from(Starts& starts, const Manifolds& manifolds, const std::int16_t* y,
                  Matches& matches) {
-  float rival_limit = kNever;
-  for (const Start& start : starts) {
-    if (keep_all || !ruled_out(start, rival_limit, kSlackInPlace, manifolds, probe)) {
-      Match& match = matches.add();
-      match = manifolds.evaluate(start.curve, start.position, probe);
-      match.overshoot = start.overshoot;
-      rival_limit = std::min(rival_limit, match.rival_limit());
+  float limit = kNever / 2;
+  int settled = 0;
+  for (const Pose& start : starts) {
+    // A surface's knots are twice as far apart.
+    const float basin =
+        kSameBasin / static_cast<float>(manifolds.catalogue().objects[start.object].axes());
+    if (settled < kMostSettled && !explored(manifolds.catalogue(), matches, start, basin)) {
+      limit = std::min(limit, add_match(start, manifolds, y, limit, matches));
+      ++settled;
     }
   }
 }
 
-void search_exhaustively(const Manifolds& manifolds, Manifolds::Probe probe, int object,
+void search_exhaustively(const Manifolds& manifolds, const std::int16_t* y, int object,
                          Matches& matches) {
-  const Catalogue& catalogue = manifolds.catalogue();
-  std::array<float, kMaxKnots> scores{};
-  for (int index = 0; index < static_cast<int>(catalogue.curves.size()); ++index) {
-    const Curve& curve = catalogue.curves[index];
-    if (object != kAnyObject && curve.object != object) {
-      continue;
-    }
-    probe.budget = std::numeric_limits<int>::max();
-    for (int knot = 0; knot < curve.knots; ++knot) {
-      scores[knot] = manifolds.score(curve.object, curve.first + knot, probe, kNever);
-    }
-    for (int knot = 0; knot < curve.knots; ++knot) {
-      const float before = curve.closed || knot > 0 ? scores[curve.wrap(knot - 1)] : kNever;
-      const float after =
-          curve.closed || knot + 1 < curve.knots ? scores[curve.wrap(knot + 1)] : kNever;
-      if (scores[knot] <= before && scores[knot] <= after) {
-        const int interval = curve.interval_at(knot + (before < after ? -0.5 : 0.5));
-        manifolds.descend(index, interval, probe, matches.add());
+  const std::vector<Object>& objects = manifolds.catalogue().objects;
+  const int end = object == kAnyObject ? static_cast<int>(objects.size()) : object + 1;
+  for (int index = std::max(object, 0); index < end; ++index) {
+    for (int sheet = 0; sheet < static_cast<int>(objects[index].sheets.size()); ++sheet) {
+      const auto& [turn, tilt] = objects[index].sheets[sheet].axes;
+      for (int row = tilt.low(); row <= tilt.high(); ++row) {
+        for (int knot = turn.low(); knot < turn.high(); ++knot) {
+          const Pose start = {index, sheet, {static_cast<float>(knot), static_cast<float>(row)}};
+          add_match(start, manifolds, y, kNever / 2, matches);
+        }
       }
+    }
+  }
+}
+
+void match_circles(const Manifolds& manifolds, const std::int16_t* y, const float* circles,
+                   int parts, int object, bool keep_all, Matches& matches) {
+  const Catalogue& catalogue = manifolds.catalogue();
+  const int end = object == kAnyObject ? static_cast<int>(catalogue.objects.size()) : object + 1;
+  float limit = kNever / 2;
+  for (int index = std::max(object, 0); index < end; ++index) {
+    const float* const cosine = circles + Index{2} * index * parts;
+    const float* const sine = cosine + parts;
+    const double phase =
+        std::atan2(std::accumulate(sine, sine + parts, 0.0F), std::accumulate(cosine, sine, 0.0F));
+    const double degrees =
+        phase * (1 / (360 * kRadiansPerDegree)) * catalogue.objects[index].period;
+    float overshoot = 0;
+    Match match = manifolds.measure(pose_at(catalogue, index, degrees, overshoot), y, limit);
+    match.overshoot = overshoot;
+    if (match.score < kNever) {
+      matches.add(match);
+      limit = keep_all ? limit : std::min(limit, match.rival_limit());
     }
   }
 }

@@ -1,134 +1,191 @@
 #include "search/shortlist.hpp"
 
-#include <algorithm>
-#include <array>
-#include <cmath>
-#include <numeric>
+#include <Eigen/Cholesky>
 
 #include "eigenpose/eigenpose.hpp"
+#include "model/file.hpp"
 
 namespace eigenpose::detail {
 namespace {
 
-constexpr int kArcs = 16; // of each object
+constexpr std::array<int, 2> kTiles = {16, 48}; // of an object with one angle, and with two
 
-// An object is opened if its score is near that of the best arc, or of that arc's object.
-constexpr float kNearBestArc = 25;
+// An object is opened if its score is near that of the best tile, or of that tile's object.
+constexpr float kNearBestTile = 25;
 constexpr float kNearBestObject = 5;
 
-// An arc is tried if its score is this near the best arc's. If it is nearer still, it is followed
-// to its minimum even when its first knot looks poor.
-constexpr float kArcMargin = 20;
-constexpr float kTie = 1;
+// A tile is tried if its score is this near the best tile's.
+constexpr float kTileMargin = 20;
 
-void set_gaussian(LaneTable& table, Index slot, const Moments& moments) {
-  const Eigen::MatrixXd factor =
-      whitening_factor(moments.covariance.topLeftCorner(kShortlistDims, kShortlistDims));
-  table.set(slot, moments.mean, factor, -2 * factor.diagonal().array().log().sum());
+// Among few objects, opening more than this many finds nothing. Among many it is their root.
+constexpr int kFewestOpened = 12;
+
+using Vector = Eigen::Matrix<double, kShortlistDims, 1>;
+using Square = Eigen::Matrix<double, kShortlistDims, kShortlistDims>;
+
+// The knots from one corner to the other, with both.
+struct Tile {
+  int sheet;
+  std::array<int, 2> from, to;
+};
+
+std::vector<Tile> cut_into_tiles(const Object& object) {
+  for (int size = 2;; ++size) {
+    const int length = (size + 1) / 2;
+    const int height = size / 2;
+    std::vector<Tile> tiles;
+    for (int sheet = 0; sheet < static_cast<int>(object.sheets.size()); ++sheet) {
+      const auto& [turn, tilt] = object.sheets[sheet].axes;
+      for (int row = tilt.low(); row < std::max(tilt.high(), 1); row += height) {
+        for (int knot = turn.low(); knot < turn.high(); knot += length) {
+          tiles.push_back(
+              {sheet,
+               {knot, row},
+               {std::min(knot + length, turn.high()), std::min(row + height, tilt.high())}});
+        }
+      }
+    }
+    if (static_cast<int>(tiles.size()) <= kTiles[object.axes() - 1]) {
+      return tiles;
+    }
+  }
 }
+
+// The moments of an equal mixture of knots' Gaussians.
+class Mixture {
+public:
+  void add(const Manifold& manifold, Index knot, Index components) {
+    Vector mean = Vector::Zero();
+    std::copy_n(&manifold.means[knot * components], std::min<Index>(components, kShortlistDims),
+                mean.data());
+    using Sketch = Eigen::Matrix<float, kShortlistDims, kShortlistDims>;
+    second_ += Eigen::Map<const Sketch>(&manifold.sketches[knot * Sketch::SizeAtCompileTime])
+                   .cast<double>() +
+               mean * mean.transpose();
+    first_ += mean;
+    ++count_;
+  }
+
+  void write(LaneTable& table, Index slot) const {
+    const Vector mean = first_ / count_;
+    const Eigen::LLT<Square> cholesky(second_ / count_ - mean * mean.transpose());
+    require(cholesky.info() == Eigen::Success, "a covariance is not positive definite");
+    const Square factor = cholesky.matrixL().solve(Square::Identity());
+    table.set(slot, mean, factor, -2 * factor.diagonal().array().log().sum());
+  }
+
+private:
+  Vector first_ = Vector::Zero();
+  Square second_ = Square::Zero();
+  double count_ = 0;
+};
 
 } // namespace
 
-Shortlist::Shortlist(const Kernels& kernels, const Catalogue& catalogue)
-    : kernels_(&kernels), catalogue_(&catalogue),
+Shortlist::Shortlist(const Kernels& kernels, const Catalogue& catalogue,
+                     const std::vector<Manifold>& manifolds, int components)
+    : kernels_(&kernels),
       object_slots_(round_up(static_cast<int>(catalogue.objects.size()), kernels.lanes)),
-      objects_(kernels, object_slots_), arcs_(kernels, Index(catalogue.objects.size()) * kArcs),
-      locators_(catalogue.objects.size() * kArcs), slopes_(locators_.size() * kLocatorDims) {}
-
-void Shortlist::set(int object, const StoredGaussians& knots) {
-  const Object& entry = catalogue_->objects[object];
-  std::vector<Moments> marginals;
-  marginals.reserve(entry.knots);
-  for (int knot = 0; knot < entry.knots; ++knot) {
-    marginals.push_back(knots.marginal(knot, kLocatorDims));
+      first_group_{0}, objects_(kernels, object_slots_) {
+  for (const Object& object : catalogue.objects) {
+    first_group_.push_back(first_group_.back() + kTiles[object.axes() - 1] / kMaxLanes);
   }
-  std::vector<int> all(entry.knots);
-  std::iota(all.begin(), all.end(), 0);
-  set_gaussian(objects_, object, pool(marginals, all));
-
-  Index slot = Index{object} * kArcs;
-  for (const Arc& arc : cut_into_arcs(*catalogue_, entry, kArcs)) {
-    const std::vector<int> members = knots_of(*catalogue_, arc);
-    const Moments pooled = pool(marginals, members);
-    set_gaussian(arcs_, slot, pooled);
-
-    // The least-squares position, given the point: slope = covariance^-1 cov(point, position).
-    const double middle = arc.intervals / 2.0;
-    Eigen::VectorXd with_position = Eigen::VectorXd::Zero(kLocatorDims);
-    for (int i = 0; i <= arc.intervals; ++i) {
-      with_position += marginals[members[i]].mean * (i - middle) / (arc.intervals + 1);
+  centres_.resize(Index{first_group_.back()} * kMaxLanes);
+  tiles_ = LaneTable(kernels, Index(centres_.size()));
+  for (int index = 0; index < static_cast<int>(catalogue.objects.size()); ++index) {
+    const Object& object = catalogue.objects[index];
+    Index slot = Index{first_group_[index]} * kMaxLanes;
+    Mixture whole;
+    for (const auto& [which, from, to] : cut_into_tiles(object)) {
+      const Sheet& sheet = object.sheets[which];
+      Mixture tile;
+      for (int row = from[1]; row <= to[1]; ++row) {
+        for (int position = from[0]; position <= to[0]; ++position) {
+          for (Mixture* mixture : {&tile, &whole}) {
+            mixture->add(manifolds[index], sheet.knot(sheet.axes[0].wrap(position), row),
+                         components);
+          }
+        }
+      }
+      tile.write(tiles_, slot);
+      centres_[slot++] = {
+          index,
+          which,
+          {static_cast<float>(from[0] + to[0]) / 2, static_cast<float>(from[1] + to[1]) / 2}};
     }
-    const Eigen::MatrixXd factor = whitening_factor(pooled.covariance);
-    const Eigen::VectorXd slope = factor.transpose() * (factor * with_position);
-    require((slope.array().abs() < 1e12).all(), "a covariance is nearly singular");
-    Eigen::Map<Eigen::VectorXf>(&slopes_[slot * kLocatorDims], kLocatorDims) = slope.cast<float>();
-    locators_[slot++] = {arc, static_cast<float>(arc.first + middle - slope.dot(pooled.mean))};
+    whole.write(objects_, index);
   }
 }
 
-Index Shortlist::scratch_size() const { return object_slots_ + Index{kMaxOpened} * kArcs; }
+Index Shortlist::scratch_size() const { return object_slots_ + kMostTiles; }
 
-// Scores the arcs of the likeliest objects.
-Shortlist::Opened Shortlist::open_objects(const std::int16_t* point, int object,
-                                          float* object_scores, float* arc_scores) const {
-  Opened opened;
-  const auto open = [&](int which) {
-    float* const scores = arc_scores + Index{opened.count} * kArcs;
-    opened.objects[opened.count++] = which;
-    arcs_.score(Index{which} * kArcs, kArcs, point, scores);
-    return kernels_->least(scores, kArcs);
-  };
-  if (object != kAnyObject || catalogue_->objects.size() == 1) {
-    opened.best_arc = open(std::max(object, 0));
-    return opened;
+std::size_t Shortlist::bytes() const {
+  return (object_slots_ + centres_.size()) * LaneTable::kSlotBytes + centres_.size() * sizeof(Pose);
+}
+
+// Scores an object's tiles, and returns the best.
+float Shortlist::open(int object, const std::int16_t* y, float* scores, Opened& opened) const {
+  scores += Index{opened.count} * kMaxLanes;
+  const int first = first_group_[object];
+  const int groups = first_group_[object + 1] - first;
+  for (int group = 0; group < groups; ++group) {
+    opened.groups[opened.count++] = first + group;
   }
-  objects_.score(0, object_slots_, point, object_scores);
-  for (float limit = kNever / 2; opened.count < kMaxOpened;) {
+  tiles_.score(Index{first} * kMaxLanes, groups * kMaxLanes, y, scores);
+  return kernels_->least(scores, groups * kMaxLanes);
+}
+
+void Shortlist::open_likeliest(const std::int16_t* y, float* scratch, Opened& opened) const {
+  float* const object_scores = scratch + kMostTiles;
+  objects_.score(0, object_slots_, y, object_scores);
+  float limit = kNever / 2;
+  for (int count = 0; (count < kFewestOpened || count * count < object_slots_) &&
+                      opened.count * kMaxLanes + kTiles[1] <= kMostTiles;
+       ++count) {
     const int next = kernels_->argmin(object_scores, object_slots_);
     const float object_score = object_scores[next];
     if (!(object_score < limit)) {
       break;
     }
     object_scores[next] = kNever;
-    if (const float arc_score = open(next); arc_score < opened.best_arc) {
-      opened.best_arc = arc_score;
-      limit = std::max(object_score + kNearBestObject, arc_score + kNearBestArc);
+    if (const float score = open(next, y, scratch, opened); score < opened.best_tile) {
+      opened.best_tile = score;
+      limit = std::max(object_score + kNearBestObject, score + kNearBestTile);
     }
   }
-  return opened;
 }
 
-int Shortlist::propose(const float* point, const std::int16_t* fixed_point, int object,
-                       float* scratch, Start* starts) const {
+void Shortlist::propose(const std::int16_t* y, int object, float* scratch, Starts& starts) const {
+  Opened opened; // NOLINT(*-member-init): its groups are written up to the count
+  opened.count = 0;
+  opened.best_tile = kNever;
+  if (object != kAnyObject || first_group_.size() == 2) {
+    opened.best_tile = open(std::max(object, 0), y, scratch, opened);
+  } else {
+    open_likeliest(y, scratch, opened);
+  }
   const float* const scores = scratch;
-  const Opened opened =
-      open_objects(fixed_point, object, scratch + Index{kMaxOpened} * kArcs, scratch);
-  std::array<int, std::size_t{kMaxOpened} * kArcs> near; // NOLINT(*-member-init): written first
+  std::array<int, kMostTiles> near; // NOLINT(*-member-init): written first
   int count =
-      kernels_->list_at_most(scores, opened.count * kArcs,
-                             std::min(opened.best_arc + kArcMargin, kNever / 2), near.data());
+      kernels_->list_at_most(scores, opened.count * kMaxLanes,
+                             std::min(opened.best_tile + kTileMargin, kNever / 2), near.data());
   if (count > kMostStarts) {
     std::nth_element(near.begin(), near.begin() + kMostStarts, near.begin() + count,
                      [&](int a, int b) { return scores[a] < scores[b]; });
     count = kMostStarts;
   }
+  starts.resize(count);
   for (int i = 0; i < count; ++i) {
-    // Counting the better arcs sorts a short list without a branch that cannot be foreseen.
+    // Counting the better tiles sorts a short list without a branch that cannot be foreseen.
     const float score = scores[near[i]];
     int rank = 0;
     for (int other = 0; other < count; ++other) {
       rank +=
           static_cast<int>(other < i ? scores[near[other]] <= score : scores[near[other]] < score);
     }
-    const Index slot = Index{opened.objects[near[i] / kArcs]} * kArcs + near[i] % kArcs;
-    const auto& [arc, intercept] = locators_[slot];
-    const float located =
-        intercept + kernels_->dot(&slopes_[slot * kLocatorDims], point, kLocatorDims);
-    const float position = std::min(std::max(located, static_cast<float>(arc.first) - 0.99F),
-                                    static_cast<float>(arc.first + arc.intervals) + 0.99F);
-    starts[rank] = {arc.curve, position, 0, score > opened.best_arc + kTie};
+    starts[rank] =
+        centres_[Index{opened.groups[near[i] / kMaxLanes]} * kMaxLanes + near[i] % kMaxLanes];
   }
-  return count;
 }
 
 } // namespace eigenpose::detail

@@ -1,10 +1,8 @@
-// Where to search, found with bounded work: one Gaussian an object, then one an arc.
+// Where to search, found with bounded work: one Gaussian an object, then one a tile of its poses.
 //
-// Both levels see the leading kShortlistDims components, which training has turned to
-// tell views apart. Within an arc, a linear regression says where to start.
+// Both levels see the leading kShortlistDims components, which training has turned to tell views
+// apart.
 #pragma once
-
-#include <array>
 
 #include "search/lanes.hpp"
 #include "search/search.hpp"
@@ -13,43 +11,35 @@ namespace eigenpose::detail {
 
 class Shortlist {
 public:
+  static constexpr int kMostStarts = 24;
+
   Shortlist() = default;
-  Shortlist(const Kernels& kernels, const Catalogue& catalogue);
-  void set(int object, const StoredGaussians& knots);
+  Shortlist(const Kernels& kernels, const Catalogue& catalogue,
+            const std::vector<Manifold>& manifolds, int components);
 
   [[nodiscard]] Index scratch_size() const;
+  [[nodiscard]] std::size_t bytes() const;
 
-  // Writes where the best match and any rival may lie, among all objects or in one, likeliest
-  // first, and returns how many places that is. `point` has at least kLocatorDims entries.
-  int propose(const float* point, const std::int16_t* fixed_point, int object, float* scratch,
-              Start* starts) const;
-
-  static constexpr int kLocatorDims = 32;
-  static constexpr int kMostStarts = 48;
+  // Lists where the best match and any rival may lie, among all objects or in one, likeliest first.
+  void propose(const std::int16_t* y, int object, float* scratch, Starts& starts) const;
 
 private:
-  struct Locator {
-    Arc arc;
-    float intercept;
-  };
-
-  static constexpr int kMaxOpened = 12; // objects whose arcs are scored
+  static constexpr int kMostTiles = 1024; // that one query scores
 
   struct Opened {
-    std::array<int, kMaxOpened> objects{};
-    int count = 0;
-    float best_arc = kNever;
+    std::array<int, kMostTiles / kMaxLanes> groups; // of kMaxLanes tiles each
+    int count;
+    float best_tile;
   };
 
-  Opened open_objects(const std::int16_t* point, int object, float* object_scores,
-                      float* arc_scores) const;
+  float open(int object, const std::int16_t* y, float* scores, Opened& opened) const;
+  void open_likeliest(const std::int16_t* y, float* scratch, Opened& opened) const;
 
   const Kernels* kernels_ = nullptr;
-  const Catalogue* catalogue_ = nullptr;
   int object_slots_ = 0;
-  LaneTable objects_, arcs_;
-  std::vector<Locator> locators_;
-  Buffer<float> slopes_;
+  std::vector<int> first_group_; // of each object, and past the last
+  LaneTable objects_, tiles_;
+  std::vector<Pose> centres_;
 };
 
 } // namespace eigenpose::detail

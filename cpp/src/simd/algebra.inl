@@ -12,81 +12,86 @@ void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
   }
 }
 
-// The panel of several records that starts at `row`, and at entry `at` of each, which moves on past
-// it. The records share each broadcast of y.
-template <bool Packed, int Knots>
-void whiten_panel(const std::int16_t* const (&records)[Knots], std::ptrdiff_t& at, int row,
-                  const std::int16_t* y, F (&z)[Knots], ReadAhead& ahead) {
-  I totals[Knots];
-  for (I& total : totals) {
-    total = zero();
-  }
-  const std::int16_t* const end = y + row + kLanes;
-  const std::int16_t* const whole =
-      Packed && (kLanes >= kWholeColumns || row > 0) ? y + kWholeColumns : end;
-  constexpr std::ptrdiff_t kStep = kLanes < kWholeColumns ? kLanes : kWholeColumns;
-  constexpr int kStepLines = (kStep * kLanes + 31) / 32; // about two packed records' worth
-  for (; y < whole; y += kStep) {
-    advance<(Packed ? 0 : kStepLines)>(ahead);
-    for (std::ptrdiff_t column = 0; column < kStep; column += 2, at += kPairs) {
-      const I both = splat_pair(y + column);
-      for (int knot = 0; knot < Knots; ++knot) {
-        totals[knot] = add(totals[knot], madd(load_pairs(records[knot] + at), both));
+void subtract_blend(const std::int16_t* y, const std::int16_t* const* means, const float* weights,
+                    int count, int size, std::int16_t* __restrict residual) {
+  constexpr float kWeightUnit = 16384;
+  for (int first = 0; first < count; first += 4, means += 4, weights += 4) {
+    const std::int16_t* __restrict const a = means[0];
+    const std::int16_t* __restrict const b = means[1];
+    const std::int16_t* __restrict const c = means[2];
+    const std::int16_t* __restrict const d = means[3];
+    std::int16_t w[4];
+    for (int j = 0; j < 4; ++j) {
+      w[j] = static_cast<std::int16_t>(weights[j] * kWeightUnit + 0.5F);
+    }
+    // NOLINTBEGIN(bugprone-signed-bitwise): compilers know this as one rounding multiplication
+    const auto times = [](std::int16_t value, std::int16_t weight) {
+      return static_cast<std::int16_t>((((value * weight) >> 14) + 1) >> 1);
+    };
+    // NOLINTEND(bugprone-signed-bitwise)
+    for (int block = 0; block < size; block += kMaxLanes) {
+      std::int16_t from[kMaxLanes];
+      std::memcpy(from, (first == 0 ? y : residual) + block, sizeof from);
+      const auto half = static_cast<std::int16_t>(first == 0 ? kWeightUnit : 32767);
+#pragma GCC unroll 1
+      for (int i = 0; i < kMaxLanes; ++i) {
+        const int at = block + i;
+        residual[at] =
+            static_cast<std::int16_t>(times(from[i], half) - times(a[at], w[0]) -
+                                      times(b[at], w[1]) - times(c[at], w[2]) - times(d[at], w[3]));
       }
     }
   }
-  for (; Packed && y < end; y += kStep) {
-    advance<kStepLines>(ahead);
-    for (std::ptrdiff_t column = 0; column < kStep; column += 4, at += kPairs) {
-      const I first = splat_pair(y + column);
-      const I second = splat_pair(y + column + 2);
-      for (int knot = 0; knot < Knots; ++knot) {
-        const I four = load_pairs(records[knot] + at);
-        totals[knot] = add(totals[knot], add(madd(four, first), madd(raise_bytes(four), second)));
+}
+
+void dots(const std::int16_t* const* rows, int count, int size, const std::int16_t* y, float* out) {
+  for (int first = 0; first < count; first += 4, rows += 4, out += 4) {
+    I totals[4] = {zero(), zero(), zero(), zero()};
+    for (int i = 0; i < size; i += kPairs) {
+      const I pairs = load_pairs(y + i);
+      for (int row = 0; row < 4; ++row) {
+        totals[row] = add(totals[row], madd(load_pairs(rows[row] + i), pairs));
       }
     }
-  }
-  for (int knot = 0; knot < Knots; ++knot) {
-    const auto* affine = reinterpret_cast<const float*>(records[knot] + at);
-    z[knot] = sub(mul(to_float(totals[knot]), load(affine)), load(affine + kLanes));
-  }
-  at += 2 * kPairs;
-}
-
-template <bool Packed>
-float whiten(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z) {
-  ReadAhead idle{};
-  F squares = splat(0);
-  std::ptrdiff_t at = 0;
-  for (int row = 0; row < size; row += kLanes) {
-    F panel[1];
-    whiten_panel<Packed>({record}, at, row, y, panel, idle);
-    store(z + row, panel[0]);
-    squares = fma(panel[0], panel[0], squares);
-    if ((row + kLanes) % kMaxLanes == 0 && sum(squares) > limit) {
-      break;
+    for (int row = 0; row < 4; ++row) {
+      out[row] = sum(to_float(totals[row]));
     }
   }
-  return sum(squares);
 }
 
-template <bool Packed>
-void whiten_four(const std::int16_t* const* given, int size, const std::int16_t* y, float* const* z,
-                 ReadAhead& shared) {
-  ReadAhead ahead = {shared.next, shared.end}; // in registers
-  const std::int16_t* const records[4] = {given[0], given[1], given[2], given[3]};
-  std::ptrdiff_t at = 0;
-  for (int row = 0; row < size; row += kLanes) {
-    F panel[4];
-    whiten_panel<Packed>(records, at, row, y, panel, ahead);
-    for (int knot = 0; knot < 4; ++knot) {
-      store(z[knot] + row, panel[knot]);
+// Two panels, or one of the widest, share each broadcast of the residual.
+float whiten(const std::int16_t* factor, const float* gains, int size, const std::int16_t* residual,
+             float limit) {
+  constexpr std::ptrdiff_t kPanels = kMaxLanes / kLanes;
+  float squares = 0;
+  for (int row = 0; row < size && squares <= limit; row += kMaxLanes, gains += kMaxLanes) {
+    I totals[kPanels];
+    for (I& total : totals) {
+      total = zero();
     }
+    for (int block = 0; block < row; block += kMaxLanes) {
+      for (int column = 0; column < kMaxLanes; column += 2) {
+        const I both = splat_pair(residual + block + column);
+        for (std::ptrdiff_t panel = 0; panel < kPanels; ++panel, factor += kPairs) {
+          totals[panel] = add(totals[panel], madd(load_pairs(factor), both));
+        }
+      }
+    }
+    for (int column = 0; column < kMaxLanes; column += 2) {
+      const I both = splat_pair(residual + row + column);
+      for (std::ptrdiff_t panel = column / kLanes; panel < kPanels; ++panel, factor += kPairs) {
+        totals[panel] = add(totals[panel], madd(load_pairs(factor), both));
+      }
+    }
+    F total = splat(0);
+    for (std::ptrdiff_t panel = 0; panel < kPanels; ++panel) {
+      const F z = mul(to_float(totals[panel]), load(gains + panel * kLanes));
+      total = fma(z, z, total);
+    }
+    squares += sum(total);
   }
-  shared.next = ahead.next;
+  return squares;
 }
-
-template <bool Packed> constexpr Whitening kWhitening = {whiten<Packed>, whiten_four<Packed>};
 
 // Rows 2 * Pair and 2 * Pair + 1 of a group's factors, then the rows below them.
 template <int Pair>
@@ -160,48 +165,4 @@ int list_at_most(const float* values, int count, float limit, int* indices) {
     }
   }
   return listed;
-}
-
-float dot(const float* a, const float* b, int count) {
-  F total = splat(0);
-  for (int i = 0; i < count; i += kLanes) {
-    total = fma(load(a + i), load(b + i), total);
-  }
-  return sum(total);
-}
-
-Sextic sextic(const float* const* z, int count) {
-  // The products of the cubic's coefficients c0 to c3, each over its kScale.
-  F sums[4][4];
-  for (auto& row : sums) {
-    for (F& total : row) {
-      total = splat(0);
-    }
-  }
-  for (int i = 0; i < count; i += kLanes) {
-    const F inner = add(load(z[2] + i), load(z[1] + i));
-    const F near = sub(load(z[2] + i), load(z[1] + i));
-    const F bend = sub(add(load(z[3] + i), load(z[0] + i)), inner);
-    const F jerk = fma(near, splat(-3), sub(load(z[3] + i), load(z[0] + i)));
-    const F terms[4] = {fma(bend, splat(-1.0F / 8), inner), fma(jerk, splat(-1.0F / 24), near),
-                        bend, jerk};
-    for (int a = 0; a < 4; ++a) {
-      for (int b = a; b < 4; ++b) {
-        sums[a][b] = fma(terms[a], terms[b], sums[a][b]);
-      }
-    }
-  }
-  constexpr float kScale[4] = {0.5F, 1, 0.25F, 1.0F / 6};
-  const auto gram = [&](int a, int b, float times) {
-    return mul(sums[a][b], splat(times * kScale[a] * kScale[b]));
-  };
-  // The central differences at the inner knots are c1 -+ c2 + 7 c3 / 4.
-  const F even =
-      add(add(gram(1, 1, 1), gram(2, 2, 1)), add(gram(1, 3, 3.5F), gram(3, 3, 49.0F / 16)));
-  const float odd = sum(add(gram(1, 2, 2), gram(2, 3, 3.5F)));
-  return {{sum(gram(0, 0, 1)), sum(gram(0, 1, 2)), sum(add(gram(0, 2, 2), gram(1, 1, 1))),
-           sum(add(gram(0, 3, 2), gram(1, 2, 2))), sum(add(gram(1, 3, 2), gram(2, 2, 1))),
-           sum(gram(2, 3, 2)), sum(gram(3, 3, 1))},
-          sum(sums[1][1]),
-          {sum(even) - odd, sum(even) + odd}};
 }

@@ -8,7 +8,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "read_ahead.hpp"
+#include "fit_kernels.hpp"
+#include "prefetch.hpp"
 #include "shrink_plan.hpp"
 #include "spans.hpp"
 
@@ -16,8 +17,8 @@ namespace eigenpose::detail {
 
 constexpr int kMaxLanes = 16;      // floats in the widest vector; buffers are padded to this
 constexpr int kShortlistDims = 16; // leading components that the shortlist sees
-constexpr int kWholeColumns = 8;   // leading ones, which a packed factor does not pack
-constexpr int kUsualSide = 32;     // of the default model's grid
+constexpr int kMaxComponents = 256;
+constexpr int kUsualSide = 32;                        // of the default model's grid
 constexpr std::ptrdiff_t kPlaneSide = kUsualSide / 2; // of its cells, once halved
 constexpr int kMaxSide = 256;                         // of a model's grid
 constexpr int kTileCells = 128;     // of a row of cells, that the resampler holds at once
@@ -69,21 +70,6 @@ struct Upcoming {
 
 enum class Contrast : std::uint8_t { some, none, not_finite };
 
-// |z(u)|^2 along the cubic through four whitened residuals at u = -1.5, -0.5, 0.5 and 1.5.
-struct Sextic {
-  float coefficient[7]; // of u^0 to u^6
-  float speed2;         // |z'(0)|^2
-  float knot_speed2[2]; // at u = -0.5 and 0.5, by central differences
-};
-
-// z = gain * (factor y) - bias for the records of knots, which records.hpp describes.
-struct Whitening {
-  // Returns |z|^2, or a partial sum as soon as one passes `limit`.
-  float (*one)(const std::int16_t* record, int size, const std::int16_t* y, float limit, float* z);
-  void (*four)(const std::int16_t* const* records, int size, const std::int16_t* y, float* const* z,
-               ReadAhead& ahead);
-};
-
 // Integer matrices are stored in panels of `lanes` rows. A panel holds, for each pair of columns
 // in turn, that pair from each row. The kernels need no alignment.
 struct Kernels {
@@ -128,7 +114,19 @@ struct Kernels {
   // fixed = round(scale * x). `count` is a multiple of kMaxLanes.
   void (*quantize)(const float* x, int count, float scale, std::int16_t* fixed);
 
-  Whitening whole, packed; // for the two kinds of record
+  // residual = (y - sum of weight * mean) / 2. Here and in `dots`, `count` is a multiple of 4.
+  void (*subtract_blend)(const std::int16_t* y, const std::int16_t* const* means,
+                         const float* weights, int count, int size, std::int16_t* residual);
+
+  // Each row's product with y. `size` is a multiple of 2 * lanes.
+  void (*dots)(const std::int16_t* const* rows, int count, int size, const std::int16_t* y,
+               float* out);
+
+  // |gains * (factor residual)|^2, or a partial sum as soon as one passes `limit`. The factor is
+  // lower triangular. For each kMaxLanes rows and each pair of columns, it holds the panels that
+  // the pair reaches.
+  float (*whiten)(const std::int16_t* factor, const float* gains, int size,
+                  const std::int16_t* residual, float limit);
 
   // Scores y under `count` small Gaussians, one a lane; lanes.hpp has the layout.
   void (*score)(const std::int16_t* factors, const float* affine, int count, const std::int16_t* y,
@@ -139,8 +137,8 @@ struct Kernels {
   int (*argmin)(const float* values, int count); // the first of the least
   // Writes the indices of the values up to `limit`, rising, and returns how many.
   int (*list_at_most)(const float* values, int count, float limit, int* indices);
-  float (*dot)(const float* a, const float* b, int count);
-  Sextic (*sextic)(const float* const* z, int count);
+
+  FitKernels fit;
 };
 
 extern const Kernels kScalarKernels;

@@ -13,27 +13,17 @@
 
 #include "algebra.inl"
 #include "cells.inl"
+#include "features.inl"
+#include "fit.inl"
 #include "project.inl"
 #include "resample.inl"
 #include "shrink.inl"
 
 constexpr Kernels kernels_named(const char* name) noexcept {
-  return {name,
-          kLanes,
-          resample,
-          halve,
-          shrink,
-          shrink_usual,
-          normalize,
-          project<false>,
-          project_mirrored,
-          quantize,
-          kWhitening<false>,
-          kWhitening<true>,
-          score,
-          least,
-          argmin,
-          list_at_most,
-          dot,
-          sextic};
+  return {name,      kLanes,         resample,
+          halve,     shrink,         shrink_usual,
+          normalize, project<false>, project_mirrored,
+          quantize,  subtract_blend, dots,
+          whiten,    score,          least,
+          argmin,    list_at_most,   kFitKernels};
 }

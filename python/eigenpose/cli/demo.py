@@ -11,11 +11,11 @@ from numpy.typing import NDArray
 
 from .._core import simd
 from ..evaluation import COLUMNS, evaluate
+from ..learning import train
 from ..model import Model
 from ..synthetic import Solid, relight
 from ..synthetic.spoil import Pixels
 from ..text import table
-from ..training import train
 from .outputs import check_report_path, save_report
 from .terminal import say, tracked, watched
 

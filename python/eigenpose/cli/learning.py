@@ -6,12 +6,12 @@ import inspect
 import warnings
 from argparse import Namespace
 
-from .. import training
+from .. import learning as training
 from ..data.dataset import DEFAULT_LABEL
 from ..evaluation import evaluate
 from ..model import load
 from ..schema.records import Label
-from ..training.calibrate.findings import TrainingWarning
+from ..summary import TrainingWarning
 from .inputs import read_photos, typed_label
 from .outputs import check_model_path, check_report_path, save_model, save_report
 from .terminal import tracked, watched

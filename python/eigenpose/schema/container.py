@@ -1,4 +1,6 @@
-"""Writing model files. The C++ core is the only reader; docs/format.md is the specification."""
+"""The container of a model file: a header, then tagged arrays. The C++ core is its only
+reader, and docs/format.md is the specification.
+"""
 
 from __future__ import annotations
 
@@ -32,23 +34,3 @@ def encode(groups: Iterable[Sections]) -> bytes:
         checksum = zlib.crc32(part, checksum)
     size = 24 + sum(map(len, parts))
     return b"".join([struct.pack("<8sIIQ", MAGIC, FORMAT_VERSION, checksum, size), *parts])
-
-
-def floats(*values: float) -> NDArray[np.float32]:
-    return np.array(values, np.float32)
-
-
-def text_section(text: str) -> NDArray[np.uint8]:
-    return np.frombuffer(text.encode(), np.uint8)
-
-
-def json_section(value: object) -> NDArray[np.uint8]:
-    import json
-
-    return text_section(json.dumps(value, separators=(",", ":"), allow_nan=False))
-
-
-def json_of(section: NDArray[Any]) -> Any:
-    import json
-
-    return json.loads(section.tobytes())

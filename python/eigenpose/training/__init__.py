@@ -1,5 +1,1 @@
-"""Training: photos -> copies -> eigenimages -> manifolds -> calibration -> a model file."""
-
-from .pipeline import extend, train
-
-__all__ = ["extend", "train"]
+"""From photos to the contents of a model; pipeline.py calls the stages in order."""

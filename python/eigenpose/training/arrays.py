@@ -8,9 +8,19 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 
 
-def wrapped(offset: Array, period: float) -> Array:
+def wrapped(offset: Array, period: float | Array) -> Array:
     """Differences of angle, brought into [-period / 2, period / 2)."""
     return (offset + period / 2) % period - period / 2
+
+
+def arc_degrees(poses: Array, others: Array, period: float) -> Array:
+    """Between (..., angle or tilt) poses: of turn if the tilt is NaN, and else of arc."""
+    turn = np.radians(wrapped(poses[..., 0] - others[..., 0], period))
+    first, second = (np.radians(np.nan_to_num(each[..., 1])) for each in (poses, others))
+    chord2 = (
+        np.sin((first - second) / 2) ** 2 + np.cos(first) * np.cos(second) * np.sin(turn / 2) ** 2
+    )
+    return np.asarray(np.degrees(2 * np.arcsin(np.sqrt(chord2.clip(0, 1)))))
 
 
 def mix(weights: Array, stack: Array) -> Array:

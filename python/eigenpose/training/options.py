@@ -9,8 +9,8 @@ from numbers import Real
 from typing import Any, TypeAlias
 
 from ..schema.limits import MAX_COMPONENTS, MAX_RESOLUTION, MIN_RESOLUTION
-from .augment.degradations import PAPER, Augment, Degradation, Variation
-from .fit import blocks
+from ..schema.records import Region
+from .augment.degradations import PAPER, Augment, Degradation, Variation, widened
 
 METHODS = ("pi", "ci", "cc", "pe", "circle")
 PRESETS: dict[str, Variation] = {"paper": PAPER, "none": ()}
@@ -33,6 +33,16 @@ class Options:
     false_reject: float
     color: str | None
     occlusion: bool
+    flat: bool = False
+    origin: tuple[float, float] | None = None
+
+    def within(self, region: Region) -> Options:
+        """The default shift grows to make up for a crop."""
+        return (
+            self
+            if self.augment_circle
+            else replace(self, variation=widened(self.variation, region))
+        )
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -43,7 +53,8 @@ class Options:
         variation = (
             Augment(**kept) if isinstance(kept, dict) else tuple(Degradation(**d) for d in kept)
         )
-        return replace(Options(**stored), variation=variation)
+        origin = stored.get("origin") and tuple(stored["origin"])
+        return replace(Options(**stored), variation=variation, origin=origin)
 
 
 def checked_options(
@@ -56,6 +67,8 @@ def checked_options(
     false_reject: float,
     color: str | None,
     occlusion: bool,
+    flat: bool,
+    origin: object,
 ) -> Options:
     if method not in METHODS:
         raise ValueError(f"method must be one of {', '.join(METHODS)}, not {method!r}")
@@ -63,8 +76,6 @@ def checked_options(
         raise ValueError(f"color must be 'rgb' or 'bgr', the order of your arrays, not {color!r}")
     circle = method == "circle"
     resolution = _whole("resolution", resolution, MIN_RESOLUTION, MAX_RESOLUTION)
-    if occlusion and resolution < blocks.MIN_RESOLUTION:
-        raise ValueError(f"occlusion needs a resolution of at least {blocks.MIN_RESOLUTION}")
     most = min(MAX_COMPONENTS, resolution**2 - 1)
     components = min(32 if circle else 64, most) if components is None else components
     if not 0 < _number("epsilon", epsilon) < float("inf"):
@@ -82,6 +93,8 @@ def checked_options(
         false_reject=float(false_reject),
         color=color,
         occlusion=bool(occlusion),
+        flat=bool(flat),
+        origin=None if origin is None else _point(origin),
     )
 
 
@@ -108,6 +121,15 @@ def _variation(augment: AugmentLike) -> Variation:
     if len(draws) < len(listed):
         raise TypeError("augment must be an Augment, a list of Degradation, 'paper' or 'none'")
     return draws
+
+
+def _point(origin: Any) -> tuple[float, float]:
+    if isinstance(origin, str) or not hasattr(origin, "__len__") or len(origin) != 2:
+        raise TypeError(f"origin must be (x, y) in the photos' pixels, not {origin!r}")
+    x, y = (_number("origin", value) for value in origin)
+    if not abs(x) + abs(y) < 1e6:
+        raise ValueError(f"origin must be a point in or near the photos, not {origin!r}")
+    return x, y
 
 
 def _number(name: str, value: object) -> float:

@@ -1,145 +1,131 @@
-"""`train` and `Model.add`, as sequences of the steps in this package."""
+"""Training, as a sequence of the stages in this package."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
-from tqdm import tqdm
 
 from ..data.images import ImageLike
-from ..data.labelled import checked_label
-from ..model import Model
-from ..schema.container import json_of
-from ..schema.records import Label
+from ..schema.records import Contents, Eigenspace, ObjectModel
+from .analyse import study as studies
+from .analyse.coverage import check_coverage
+from .analyse.morph import Morph
 from .augment.copies import Copier
-from .augment.degradations import Degradation, learning_draws, widened
-from .calibrate.findings import warn_of_findings, with_look_alikes
-from .fit.basis import BasisLearner, captured_share
-from .learner import Learner, check_coverage
-from .options import FALSE_REJECT, AugmentLike, checked_options, checked_period
-from .prepare.framing import frame_new_object, frame_objects
-from .prepare.photos import check_object_count, group
-from .setting import Setting
+from .augment.degradations import Degradation
+from .calibrate.calibration import calibrated
+from .calibrate.look_alikes import hue_of, with_look_alikes
+from .fit.circle import with_circle_map
+from .fit.drawing import with_drawing
+from .fit.eigenimages import captured_share, learn_eigenspace
+from .fit.fitting import Fitting
+from .options import Options
+from .prepare import flat
+from .prepare.framing import frame_backdrop, frame_new_object, frame_objects
+from .prepare.outlining import outlined, with_true_angles, with_turned_views
+from .prepare.photos import Series, Shrunk, check_object_count
+from .prepare.view import View
+from .subject import Subject, Workshop
 
-Periods: TypeAlias = float | Mapping[Label, float] | None
-
-_BASIS_PHOTOS = 48  # of each object
 _FITS_BASIS = 0.6  # of the share of change that the eigenimages capture for the other objects
 
 
-def train(
-    images: Iterable[ImageLike],
-    angles: ArrayLike,
-    labels: Iterable[Label] | None = None,
-    *,
-    method: str = "pi",
-    components: int | None = None,
-    resolution: int = 16,
-    epsilon: float = 0.01,
-    augment: AugmentLike = None,
-    false_reject: float = FALSE_REJECT,
-    period: Periods = None,
-    mask: ImageLike | None = None,
-    color: str | None = None,
-    occlusion: bool = False,
-    progress: bool = False,
-) -> Model:
-    """Learn objects from photos at known angles. Doubts about the photos come as TrainingWarning.
-
-    Args:
-        images: Arrays, Pillow images or file paths, in any order.
-        angles: Degrees, with any spacing and any number of photos an angle.
-        labels: Strings or integers. Left out, all photos show one object, called "object".
-        method: "pi", "ci", "cc" or "pe" for a covariance manifold, or "circle".
-        components: Eigenimages in the shared basis; 64 by default, and 32 for "circle".
-        resolution: Cells along each side of the vectorized image.
-        epsilon: The residual, summed over the views, that a circle map must meet.
-        augment: An `Augment`, a list of `Degradation`, "paper" or "none".
-        false_reject: The share of known frames that may come out unknown. 0 forces a choice.
-        period: 360 / k for k-fold symmetry, for all objects or by label. Found if left out.
-        mask: An image that is zero over what to leave out, such as a fixture.
-        color: "rgb" or "bgr": use colour, with arrays in this order.
-        occlusion: Also answer frames in which the object is partly hidden.
-        progress: Show a progress bar on standard error.
-    """
-    options = checked_options(
-        method=method,
-        components=components,
-        resolution=resolution,
-        epsilon=epsilon,
-        augment=augment,
-        false_reject=false_reject,
-        color=color,
-        occlusion=occlusion,
-    )
-    objects = group(images, angles, labels)
-    periods = _periods(period, [series.label for series in objects])
-    for series, known in zip(objects, periods, strict=True):
-        check_coverage(series, known)
-
-    total = 3 * sum(len(series.images) for series in objects)
-    shape = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
-    with tqdm(total=total, disable=not progress, leave=False, bar_format=shape) as bar:
-        view, photos = frame_objects(objects, options, mask, bar.update)
-        if augment is None:
-            options = replace(options, variation=widened(options.variation, view.region))
-        copier = Copier(view)
-        basis = BasisLearner(view, options.components)
-        copies = int(np.clip(192 // len(photos), 24, 96))
-        for own in photos:
-            # Averaging neighbours keeps what the angle changes, and drops a specimen's own look.
-            some = np.stack(
-                [run.mean(0) for run in np.array_split(own, min(len(own), _BASIS_PHOTOS))]
-            )
-            basis.add(
-                copier.vectors(some, learning_draws(options.variation, copies), basis.cosines)
-            )
-        setting = Setting(options, view, basis.basis(options))
-        learner = Learner(setting, copier, len(objects))
-        learned = []
-        for series, own, known in zip(objects, photos, periods, strict=True):
-            learned.append(learner.learn(series, own, known))
-            bar.update(2 * len(own))
-        model = with_look_alikes(setting.sections(), [], learned, photos, copier)
-    warn_of_findings(model, model.labels)
-    return model
+def learn(
+    objects: list[Series],
+    options: Options,
+    mask: ImageLike | None,
+    backdrop: ImageLike | None,
+    advance: Callable[[float], Any],
+) -> Contents:
+    """`advance` is told of each further share of the work that is done."""
+    photographed = [_photographed(series, options, mask) for series in objects]
+    objects, count = [s for s, _ in photographed], sum(len(s.images) for s, _ in photographed)
+    fixture = None if options.flat else mask
+    view, shrunk = frame_objects(objects, options, fixture, lambda n: advance(0.3 * n / count))
+    empty = None if backdrop is None else frame_backdrop(backdrop, view, options.color)
+    subjects = [
+        _subject(series, template, own, view, empty)
+        for (series, template), own in zip(photographed, shrunk, strict=True)
+    ]
+    del shrunk
+    options, copier = options.within(view.region), Copier(view)
+    space = replace(learn_eigenspace(subjects, view, copier, options), backdrop=empty)
+    workshop, learned = Workshop(options, space, copier), []
+    for subject in subjects:
+        learned.append(_learned(subject, workshop))
+        advance(0.7 / len(subjects))
+    return with_look_alikes(Contents(space, tuple(learned)), subjects, workshop)
 
 
-def extend(
-    model: Model, images: Iterable[ImageLike], angles: ArrayLike, label: Label, period: float | None
-) -> Model:
+def extend(contents: Contents, series: Series, mask: ImageLike | None) -> Contents:
     """Learn one more object with the view, the eigenimages and the options that a model has."""
-    if checked_label(label) in model.labels:
-        raise ValueError(f"the model has {label!r} already; remove it first, or use another label")
-    check_object_count(len(model.labels) + 1)
-    images = images if isinstance(images, str) or not isinstance(images, Iterable) else list(images)
-    (series,) = group(images, angles, [label] * len(images) if isinstance(images, list) else None)
-    period = checked_period(period)
-    check_coverage(series, period)
-
-    setting = Setting.from_sections(model._shared)
-    photos = frame_new_object(series, setting.view, setting.options.color)
-    copier = Copier(setting.view)
-    share = captured_share(copier.vectors(photos, [Degradation()])[:, 0], setting.basis)
-    usual = np.median([json_of(sections["NOTE"])["captured"] for sections in model._objects])
+    check_object_count(len(contents.objects) + 1)
+    space: Eigenspace = contents.eigenspace
+    options, view = Options.from_json(space.options), View.of(space)
+    if mask is not None and not options.flat:
+        raise ValueError("mask outlines a flat part; any other object shares the model's own mask")
+    series, template = _photographed(series, options, mask)
+    shrunk = frame_new_object(series, view, options.color)
+    subject = _subject(series, template, shrunk, view, space.backdrop)
+    workshop = Workshop(options, space, Copier(view))
+    share = _captured(subject, workshop)
+    usual = np.median([own.notes["captured"] for own in contents.objects])
     if share < _FITS_BASIS * usual:
         raise ValueError(
-            f"{label!r} does not fit the model's eigenimages: they capture {share:.0%} of how it "
-            f"changes, against {usual:.0%} for the others; retrain with the photos of all objects"
+            f"{series.label!r} does not fit the model's eigenimages: they capture {share:.0%} of "
+            f"how it changes, against {usual:.0%} for the others; retrain with the photos of all "
+            "objects"
         )
-    learned = Learner(setting, copier, len(model.labels) + 1).learn(series, photos, period)
-    extended = with_look_alikes(model._shared, model._objects, [learned], [photos], copier)
-    warn_of_findings(extended, [series.label])
-    return extended
+    objects = (*contents.objects, _learned(subject, workshop))
+    return with_look_alikes(Contents(space, objects), [subject], workshop)
 
 
-def _periods(period: Periods, labels: list[Label]) -> list[float | None]:
-    if not isinstance(period, Mapping):
-        return [checked_period(period)] * len(labels)
-    if strays := [label for label in period if label not in labels]:
-        raise ValueError(f"period names {strays[0]!r}, but no photo has that label")
-    return [checked_period(period.get(label)) for label in labels]
+def _photographed(
+    series: Series, options: Options, mask: ImageLike | None
+) -> tuple[Series, Subject | None]:
+    """Enough photos of an object; and if they are made from a flat part's own, those."""
+    if not options.flat:
+        check_coverage(series, options.method)
+        return series, None
+    template = flat.template_of(series, mask, options.color)
+    return flat.spun(series, template), template
+
+
+def _subject(
+    series: Series, template: Subject | None, shrunk: Shrunk, view: View, backdrop: Any
+) -> Subject:
+    subject = outlined(series, shrunk, view, backdrop)
+    if template is not None:
+        return flat.as_flat(subject, template, view)
+    return with_turned_views(with_true_angles(subject))
+
+
+def _learned(subject: Subject, workshop: Workshop) -> ObjectModel:
+    study = studies.begun(subject, workshop)
+    study = studies.without_mislabels(study)
+    study = studies.with_roll_as_signal(study)
+    study = studies.with_period(study)
+    study = studies.lined_up(study)
+
+    morphs = [Morph(stretch, study.subject.layers) for stretch in study.stretches]
+    fitting = Fitting(study, morphs)
+    model = with_drawing(fitting.model(), study, morphs)
+    model = calibrated(model, study, fitting, morphs)
+    if workshop.eigenspace.circle:
+        model = with_circle_map(model, study)
+    notes = {
+        "photos": subject.count,
+        "in_plane": study.in_plane,
+        "hue": hue_of(subject.layers),
+        "captured": _captured(subject, workshop),
+        "mislabelled": list(study.mislabelled),
+        "remarks": list(subject.remarks),
+    }
+    return replace(model, notes=model.notes | notes)
+
+
+def _captured(subject: Subject, workshop: Workshop) -> float:
+    vectors = workshop.vectors(subject, subject.layers, [Degradation()])[:, 0]
+    return captured_share(vectors, workshop.eigenspace.eigenimages)

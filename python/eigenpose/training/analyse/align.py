@@ -11,9 +11,10 @@ import numpy as np
 from scipy import ndimage
 
 from ..arrays import Array
-from ..augment.copies import Copier, backdrops
+from ..augment.copies import backdrops
 from ..augment.degradations import Augment, Degradation
-from .track import Track
+from ..subject import Subject, Workshop
+from .stretches import Stretch
 
 _ROUNDS = 3
 _PROBE = 0.3  # of the augmentation's range, for derivatives
@@ -21,12 +22,7 @@ _DAMPING = 1e-3
 
 
 def aligned(
-    photos: Array,
-    tracks: list[Track],
-    augment: Augment,
-    copier: Copier,
-    basis: Array,
-    aspect: float,
+    subject: Subject, workshop: Workshop, stretches: list[Stretch], augment: Augment
 ) -> Array:
     """Gauss-Newton steps on shift, roll and scale. Light is fitted too, but left as it is."""
     ranges = np.array([augment.shift, augment.shift, augment.roll, augment.scale, 0.2, 0.2])
@@ -35,16 +31,16 @@ def aligned(
         Degradation(dx, dy, roll, 1 + zoom, ramp_x=ramp_x, ramp_y=ramp_y)
         for dx, dy, roll, zoom, ramp_x, ramp_y in steps.tolist()
     ]
+    photos, aspect = subject.layers, subject.aspect
     moves, moved = np.zeros((len(photos), 4)), photos
     for _ in range(_ROUNDS):
-        points = copier.vectors(moved, draws, lambda cells: cells @ basis.T)
+        points = workshop.points(subject, moved, draws)
         slopes = (points[:, 1:7] - points[:, 7:]) / (2 * _PROBE)
         offsets = -points[:, 0]
-        for track in tracks:
-            curve = track.curve
-            offsets[curve.photos] += track.smoother.at(curve.stations, points[curve.photos, 0])[
-                curve.station_of
-            ]
+        for stretch in stretches:
+            poses = stretch.poses
+            estimates = stretch.at(poses.stations, points[poses.photos, 0])
+            offsets[poses.photos] += estimates[poses.station_of]
         normal = slopes @ slopes.swapaxes(1, 2) + _DAMPING * np.eye(6)
         moves += np.linalg.solve(normal, slopes @ offsets[..., None])[:, :4, 0]
         moves = np.clip(moves - moves.mean(0), -1, 1)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...schema.records import Axis, Sheet
 from ..arrays import Array, wrapped
 
 MIN_ANGLES = 4
@@ -48,18 +49,33 @@ class Curve:
         return float(self.gaps.mean())
 
     @property
-    def probed(self) -> Array:
-        """The stations that calibration holds out: all, unless many lie between two knots.
-
-        An arc's ends are spared. Without its photo an end is extrapolated, which no frame needs.
-        """
-        number = np.arange(len(self.stations))
-        inner = self.closed | ((number > 0) & (number < number[-1]))
-        return np.asarray(inner & (self.few_per_knot | (number % 5 == 1)))
+    def steps(self) -> Array:
+        """For each axis, the change of place from a knot to the next."""
+        return np.array([self.step])
 
     @property
-    def few_per_knot(self) -> bool:
-        return self.spacing > self.step / 2
+    def sheet(self) -> Sheet:
+        return Sheet(Axis(self.start + self.knot_places[0], self.step, self.knots, self.closed))
+
+    @property
+    def inner(self) -> Array:
+        """The stations that can be held out. Without its photo, an arc's end is extrapolated."""
+        number = np.arange(len(self.stations))
+        return np.asarray(self.closed | ((number > 0) & (number < number[-1])))
+
+    def lattice(self, degrees: Array) -> Array:
+        """The places at some degrees along the sheet's axis."""
+        return degrees - self.start
+
+    def outside(self, places: Array) -> Array:
+        """A curve has no holes, and its sheet ends where it does."""
+        return np.zeros(len(places))
+
+    def linear_weights(self, places: Array) -> Array:
+        """(place, station): those that interpolate linearly."""
+        period = self.length if self.closed else None
+        columns = np.eye(len(self.stations))
+        return np.stack([np.interp(places, self.stations, c, period=period) for c in columns], 1)
 
     def without(self, photos: Array) -> Curve:
         """The same stretch, with some of the object's photos left out."""
@@ -134,11 +150,13 @@ def _curve(
     )
 
 
-def lowest_angle(angles: Array, curves: list[Curve], period: float) -> float:
+def lowest_angle(angles: Array, sheets: list[Sheet], period: float) -> float:
     """Answers lie in [lowest, lowest + period): on open arcs, the range that the labels use."""
-    if curves[0].closed:
+    if sheets[0].turn.closed:
         return 0.0
-    unbroken = all(abs(np.ptp(angles[curve.photos]) - curve.length) < 1e-3 for curve in curves)
-    if unbroken and np.ptp(angles) < period and np.abs(angles).max() < 1e5:
-        return float(angles.min() - (period - np.ptp(angles)) / 2)
+    if np.ptp(angles) < period and np.abs(angles).max() < 1e5:
+        lowest = float(angles.min() - (period - np.ptp(angles)) / 2)
+        spans = [sheet.turn.span for sheet in sheets]
+        if all((low - lowest) % period + high - low < period for low, high in spans):
+            return lowest
     return -period / 2 if angles.min() < 0 else 0.0

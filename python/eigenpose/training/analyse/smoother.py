@@ -1,12 +1,7 @@
 """One estimator for turntables and for scattered photos: a spline whose stiffness is validated.
 
 Clean turntable photos choose almost no stiffness, and the spline interpolates. Photos of different
-specimens, or under different light, choose more. The spline is linear in the photos, so one set of
-weights serves every copy and every component.
-
-Read as a Gaussian process, the spline also says how a view's miss when it is left out compares
-with the error of a new frame between the views: about two to one on a turntable, and one to one
-for scattered photos. `misses` applies that ratio.
+specimens, or under different light, choose more.
 """
 
 from __future__ import annotations
@@ -15,6 +10,7 @@ import numpy as np
 
 from ..arrays import Array, mix
 from .curves import Curve
+from .interpolator import Interpolator
 
 _STIFFNESS = 10.0 ** np.arange(-3, 9.1, 0.5)
 _MOST_NODES = 128
@@ -24,14 +20,13 @@ _ORDER = 3  # of the differences that are penalised
 _SPARSE = 17 / 360
 
 
-class Smoother:
-    def __init__(self, curve: Curve, points: Array | None) -> None:
+class Smoother(Interpolator[Curve]):
+    def __init__(self, curve: Curve, points: Array | None, stiffness: float | None = None) -> None:
         """Choose the stiffness that best predicts each station's `points` from the others'.
 
-        Without points, interpolate.
+        Without points, take the one given, or interpolate.
         """
-        self.curve = curve
-        self._counts = np.bincount(curve.station_of)
+        super().__init__(curve)
         self._intervals = int(np.clip(4 * curve.length / np.median(curve.gaps), 16, _MOST_NODES))
         self._design = design = self._basis(curve.stations)
         gram, penalty = design.T @ design, self._penalty()
@@ -47,67 +42,39 @@ class Smoother:
 
         self.error = np.inf
         sparse = curve.spacing > _SPARSE * curve.period or len(curve.stations) < 8
-        for stiffness in _STIFFNESS[: 1 if sparse else None]:
-            shrink = 1 / (fitted + stiffness * (1 - fitted))
+        for tried in [stiffness] if stiffness else _STIFFNESS[: 1 if sparse else None]:
+            shrink = 1 / (fitted + tried * (1 - fitted))
             freedom = np.maximum(1 - at_stations**2 @ shrink, 1e-9)
             left_out = (means - at_stations * shrink @ spectrum) / freedom[:, None]
             # A mean of lengths, not of squares, so that a few hard views do not decide.
             error = float(np.linalg.norm(left_out, axis=1).mean())
             if error < self.error * (1 - 1e-6):
-                self.error, self._freedom, self.stiffness = error, freedom, stiffness
+                self.error, self._freedom, self.stiffness = error, freedom, tried
                 self._inverse = modes * shrink @ modes.T
 
-    @property
-    def scattered(self) -> bool:
-        """Whether the photos differ by more than their angles: by light, position or specimen."""
-        return bool(self.stiffness > 1 or self._counts.mean() >= 1.5)
-
-    def station_means(self, values: Array) -> Array:
-        """From a row for each of the curve's photos to one for each station."""
-        if len(values) == len(self._counts):
-            return values
-        sums = np.add.reduceat(values, np.cumsum(self._counts) - self._counts)
-        return np.asarray(sums / self._counts.reshape(-1, *[1] * (values.ndim - 1)), values.dtype)
-
     def at(self, places: Array, values: Array) -> Array:
-        """The spline through the photos' `values`."""
         means, weights = self.station_means(values), self._basis(places) @ self._inverse
         if len(places) <= len(self._inverse):
             return mix(weights @ self._design.T, means)
         return mix(weights, mix(self._design.T, means.astype(np.float64))).astype(values.dtype)
 
-    def left_out(self, values: Array) -> Array:
-        """How far each station lies from the spline through all the others."""
-        residuals = self.station_means(values) - self.at(self.curve.stations, values)
-        return np.asarray((residuals.T / self._freedom.astype(values.dtype)).T)
-
-    def misses(self, values: Array) -> Array:
-        """For each photo, an error like that of a new frame near it."""
-        station_of = self.curve.station_of
-        ratio = np.sqrt(self.variance(self.curve.stations) * self._freedom)
-        misses = (self.left_out(values).T * ratio.astype(values.dtype)).T
-        if len(values) == len(self._counts):
-            return np.asarray(misses)
-        unbias = np.sqrt(self._counts / np.maximum(self._counts - 1, 1))[station_of]
-        scatter = values - self.station_means(values)[station_of]
-        return np.asarray(misses[station_of] + (scatter.T * unbias.astype(values.dtype)).T)
+    def variance_at(self, places: Array) -> Array:
+        basis = self._basis(places)
+        return np.asarray(1 + np.einsum("ij,ij->i", basis @ self._inverse, basis))
 
     def variance(self, places: Array) -> Array:
-        """A new frame's variance about the spline, in units of the photos' own noise.
-
-        It is taken midway between stations. If it dipped at each, answers would be drawn there.
-        """
-        curve = self.curve
+        curve = self.poses
         middles = curve.stations[: len(curve.gaps)] + curve.gaps / 2
-        basis = self._basis(middles)
-        peaks = 1 + np.einsum("ij,ij->i", basis @ self._inverse, basis)
         period = curve.length if curve.closed else None
-        return np.asarray(np.interp(places, middles, peaks, period=period))
+        return np.asarray(np.interp(places, middles, self.variance_at(middles), period=period))
+
+    def without(self, photos: Array) -> Smoother:
+        return Smoother(self.poses.without(photos), None, self.stiffness)
 
     def _basis(self, places: Array) -> Array:
         """Uniform cubic B-splines. Past an open end, the last piece carries on."""
-        count, closed = self._intervals, self.curve.closed
-        position = places / self.curve.length * count
+        count, closed = self._intervals, self.poses.closed
+        position = places / self.poses.length * count
         piece = np.floor(position) if closed else np.clip(np.floor(position), 0, count - 1)
         t = position - piece
         weights = [(1 - t) ** 3, 3 * t**3 - 6 * t**2 + 4, 1 + 3 * t * (1 + t - t**2), t**3]
@@ -123,6 +90,6 @@ class Smoother:
         differences = np.eye(self._design.shape[1])
         for _ in range(_ORDER):
             ahead = np.roll(differences, -1, axis=0) - differences
-            differences = ahead if self.curve.closed else ahead[:-1]
-        nodes_a_view = self.curve.spacing / self.curve.length * self._intervals
+            differences = ahead if self.poses.closed else ahead[:-1]
+        nodes_a_view = self.poses.spacing / self.poses.length * self._intervals
         return np.asarray(nodes_a_view ** (2 * _ORDER - 1) * differences.T @ differences)

@@ -5,7 +5,7 @@ A warp is linear and the same for every photo, so each is one sparse matrix that
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,13 +13,11 @@ from scipy import sparse
 
 from ... import _core
 from ..arrays import Array
-from ..prepare.region import separate
 from ..prepare.view import WHOLE, View
 from .degradations import Degradation
 
 # A camera's own grey weighs red, green and blue unlike the core, and arrays come in either order.
 _GREYS = np.array([[0.25, 0.5, 0.25], [0.299, 0.587, 0.114], [0.114, 0.587, 0.299]], np.float32)
-_PLAIN = 0.02  # the spread along the edge of a plain scene, as a share of the range
 
 
 class Copier:
@@ -28,40 +26,43 @@ class Copier:
     def __init__(self, view: View) -> None:
         self._view = view
         self._side = 2 * view.resolution
-        self._warps: dict[tuple[Degradation, bool], sparse.csr_array] = {}
+        self._warps: dict[tuple[Degradation, float, bool], sparse.csr_array] = {}
 
     def vectors(
         self,
-        photos: Array,
+        layers: Array,
         draws: Sequence[Degradation],
-        then: Callable[[Array], Array] = lambda cells: cells,
+        aspect: float,
+        scene: Array | None = None,
+        columns: Array | None = None,
     ) -> Array:
-        """(photo, draw, ...): `then` of each copy's unit vector.
+        """(photo, draw, ...): each copy's unit vector, or its products with `columns`.
 
-        `photos` is (photo, row, column, channel), from 0 to 1, as `photos.py` shrinks them.
+        `layers` are a subject's. With a `scene`, the object also moves while that stays still.
         """
+        photos, cover = layers[..., :-1], layers[..., -1:]
         sources = self._sources(photos)
-        cropped = self._view.region != WHOLE
-        # On a plain scene it makes no difference whether the scene moves too.
-        layered = cropped and float(_edges(photos).std(1).mean()) > _PLAIN
-        if layered:
-            scene, cover = separate(photos)
-            layers = [self._sources(layer) for layer in (photos * cover, cover, scene)]
+        # At the edge of a crop or a textured scene, more of the same moves in.
+        continues = self._view.region != WHOLE or scene is not None
+        if scene is not None:
+            cover = np.broadcast_to(cover.clip(0, 1), photos.shape)
+            parts = [self._sources(part) for part in (photos * cover, cover, scene[None])]
         result: Array | None = None
         for n, draw in enumerate(draws):
-            # What moves into the frame is mostly backdrop, but may be more of what the edge shows,
-            # as it always is at the edge of a crop.
-            warp, grey = self._warp(draw, extend_edges=cropped or n % 8 == 7), n // 3 % len(sources)
-            # A crop means a fixed camera, before which the object may move while the scene stays.
-            if layered and n % 3:
-                front, covered, behind = (layer[grey] for layer in layers)
-                still = self._warp(replace(draw, dx=0, dy=0, roll=0, scale=1), extend_edges=True)
+            # Elsewhere it is mostly backdrop, but may be more of what the edge shows.
+            warp = self._warp(draw, aspect, extend_edges=continues or n % 8 == 7)
+            grey = n // 3 % len(sources)
+            if scene is not None and n % 3:
+                front, covered, behind = (part[grey] for part in parts)
+                still = replace(draw, dx=0, dy=0, roll=0, scale=1)
+                backdrop = self._warp(still, aspect, extend_edges=True) @ behind
                 shown = 1 - warp @ covered / warp.sum(1)[:, None]
-                moved = warp @ front + shown * np.tile(still @ behind, len(photos))
+                moved = warp @ front + shown * np.tile(backdrop, len(photos))
             else:
                 moved = warp @ sources[grey]
             grids = self._finish(moved.reshape(self._side, self._side, len(photos), -1), draw)
-            features = then(_core.vectorize(grids, self._view.mask, self._view.planes))
+            features = _core.vectorize(grids, self._view.mask, self._view.planes)
+            features = features if columns is None else features @ columns
             if result is None:
                 result = np.empty((len(photos), len(draws), *features.shape[1:]), np.float32)
             result[:, n] = features
@@ -76,10 +77,10 @@ class Copier:
             return [np.ascontiguousarray(rows @ weights) for weights in _GREYS]
         return [np.ascontiguousarray(rows).reshape(len(rows), -1)]
 
-    def _warp(self, draw: Degradation, *, extend_edges: bool) -> sparse.csr_array:
-        key = draw, extend_edges
+    def _warp(self, draw: Degradation, aspect: float, *, extend_edges: bool) -> sparse.csr_array:
+        key = draw, round(aspect, 2), extend_edges
         if key not in self._warps:
-            self._warps[key] = _warp_matrix(draw, self._view, extend_edges)
+            self._warps[key] = _warp_matrix(draw, self._view, *key[1:])
         return self._warps[key]
 
     def _finish(self, grids: Array, draw: Degradation) -> Array:
@@ -105,14 +106,13 @@ class Copier:
 
 def backdrops(photos: Array) -> Array:
     """(photo, channel): the median of each photo's edge."""
-    return np.asarray(np.median(_edges(photos), 1))
+    edges = np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
+    return np.asarray(np.median(edges, 1))
 
 
-def _edges(photos: Array) -> Array:
-    return np.concatenate([photos[:, 0], photos[:, -1], photos[:, :, 0], photos[:, :, -1]], 1)
-
-
-def _warp_matrix(draw: Degradation, view: View, extend_edges: bool) -> sparse.csr_array:
+def _warp_matrix(
+    draw: Degradation, view: View, aspect: float, extend_edges: bool
+) -> sparse.csr_array:
     """Bilinear samples of the moved photo, averaged over each cell of the core's grid."""
     source, side = view.source_side, 2 * view.resolution
     per_cell = source // side
@@ -121,7 +121,7 @@ def _warp_matrix(draw: Degradation, view: View, extend_edges: bool) -> sparse.cs
     cell = np.arange(source) // per_cell
     rows = cell[:, None] * side + cell
 
-    from_y, from_x = draw.sources(source, view.aspect)
+    from_y, from_x = draw.sources(source, aspect)
 
     def taps(position: Array) -> tuple[Array, Array, Array]:
         pixel = np.floor(position) + np.array([0, 1])[:, None, None]

@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace
+from functools import lru_cache
 from numbers import Real
 
 import numpy as np
 
+from ...schema.records import Region
 from ..arrays import Array
-from ..prepare.view import Region
 
 
 def _as_floats(options: Augment | Degradation) -> None:
@@ -115,6 +116,7 @@ PAPER = (
 Variation = Augment | tuple[Degradation, ...]
 
 
+@lru_cache(16)
 def learning_draws(variation: Variation, count: int) -> Sequence[Degradation]:
     """The copies to learn from. The first is the photo itself; a listed variation is used whole."""
     if isinstance(variation, Augment):
@@ -122,6 +124,7 @@ def learning_draws(variation: Variation, count: int) -> Sequence[Degradation]:
     return (Degradation(), *variation)
 
 
+@lru_cache(16)
 def checking_draws(variation: Variation, count: int) -> Sequence[Degradation]:
     """The photo itself, then copies that were not learned from, if there are such."""
     if isinstance(variation, Augment):

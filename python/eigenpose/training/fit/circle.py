@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ...schema.records import ObjectModel
+from ..analyse.study import Study
 from ..arrays import Array, wrapped
+from ..augment.degradations import checking_draws, learning_draws
+from .fitting import CIRCLE_SLIP
 
 _FOLDS = 6
+_COPIES, _PROBES = 32, 16  # of each photo
+_BETWEEN = 0.4  # a map's error between its views, over its error at a view left out
 
 
 @dataclass(frozen=True)
@@ -48,6 +54,28 @@ class CircleFit:
         energy = np.sum(np.sum(self._coordinates[:p] ** 2, axis=0) / lengths2)
         ratio = energy / max(np.sum(self._sigma[1:3] ** 2), 1e-12)
         return CircleMap(a.T @ self._eigenimages[:p], p, float(self.residuals[p - 1]), float(ratio))
+
+
+def with_circle_map(model: ObjectModel, study: Study) -> ObjectModel:
+    """The map's own error becomes the least that the model states."""
+    subject, options = study.subject, study.workshop.options
+    fitted = learning_draws(study.variation if options.augment_circle else (), _COPIES)
+    copies, probes = (
+        study.workshop.vectors(subject, subject.layers, draws)
+        for draws in (fitted, checking_draws(study.variation, _PROBES))
+    )
+    circle, errors = learn_circle(
+        copies, probes, subject.poses[:, 0], study.period, options.epsilon
+    )
+    floor = min(_BETWEEN * float(np.quantile(errors, 0.95)) / 2, 1.5 * CIRCLE_SLIP)
+    at_knots = np.maximum(model.manifold.errors, [0, floor, -np.inf])
+    notes = {
+        "circle": {"p": circle.p, "residual": circle.residual, "energy_ratio": circle.energy_ratio},
+        "error": float(errors[:, 0].mean()),
+        "error_degraded": float(errors.mean()),
+    }
+    manifold = replace(model.manifold, errors=at_knots)
+    return replace(model, circle=circle.rows, manifold=manifold, notes=model.notes | notes)
 
 
 def learn_circle(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import numpy as np
 from scipy import ndimage
 
+from ...schema.records import Region
 from ..arrays import Array, thinned
-from .view import WHOLE, Region
+from .view import WHOLE
 
 _MARGIN = 0.12  # of the object's size, on each side: room for it to shift
 _WORTHWHILE = 0.75  # cropping to more than this share of the frame's area gains nothing
@@ -36,27 +37,6 @@ def changing_box(photos: Array, used: Array) -> Region | None:
     side = len(used)
     left, top, right, bottom = columns.min(), rows.min(), columns.max() + 1, rows.max() + 1
     return float(left / side), float(top / side), float(right / side), float(bottom / side)
-
-
-def separate(photos: Array) -> tuple[Array, Array]:
-    """One photo of the scene behind the object, and how much of each pixel the object covers.
-
-    The scene gives a pixel the same value whenever it shows, so that value is the middle of the
-    pixel's tightest cluster. Where it never shows, it is filled in from around.
-    """
-    some = thinned(photos, 36)
-    order = np.argsort(some.mean(3), axis=0)
-    ranked = np.take_along_axis(some, order[..., None], axis=0)
-    run = max(1, len(some) // 5)
-    widths = (ranked[run:] - ranked[:-run]).mean(3) if len(some) > 1 else np.zeros(order.shape)
-    scene = np.take_along_axis(ranked, widths.argmin(0)[None, ..., None] + run // 2, axis=0)[0]
-    hidden = ndimage.binary_fill_holes(widths.min(0) > 3 * np.median(widths.min(0)) + 2e-3)
-    nearest = ndimage.distance_transform_edt(hidden, return_distances=False, return_indices=True)
-    scene = scene[tuple(nearest)][None]
-    differs = np.abs(photos - scene).mean(3, keepdims=True)
-    noise = 4 * np.median(differs) + 0.01
-    cover = np.maximum(np.clip(differs / noise - 0.5, 0, 1), hidden[..., None])
-    return scene, np.broadcast_to(cover, photos.shape).astype(np.float32)
 
 
 def choose_region(boxes: list[Region | None], width: float, height: float) -> Region:

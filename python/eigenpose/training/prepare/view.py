@@ -3,14 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TypeAlias
 
-import numpy as np
-
+from ...schema.records import Eigenspace, Region
 from ..arrays import Array
-
-# Left, top, right and bottom, as shares of the frame's width and height.
-Region: TypeAlias = tuple[float, float, float, float]
 
 WHOLE: Region = (0.0, 0.0, 1.0, 1.0)
 
@@ -30,11 +25,11 @@ class View:
     def source_side(self) -> int:
         return source_side(self.resolution)
 
-    @property
-    def aspect(self) -> float:
-        """The region's width over its height, in pixels."""
-        left, top, right, bottom = self.region
-        return float(np.sqrt(np.prod(self.aspects))) * (right - left) / (bottom - top)
+    @staticmethod
+    def of(space: Eigenspace) -> View:
+        assert space.used is not None
+        planes = 3 if space.color else 1
+        return View(len(space.mask), planes, space.region, space.aspects, space.mask, *space.used)
 
 
 def source_side(resolution: int) -> int:

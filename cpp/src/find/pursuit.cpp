@@ -1,0 +1,95 @@
+#include "find/pursuit.hpp"
+
+#include "model/poses.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr int kMostFollowed = 48;
+constexpr int kGuesses = 4; // at a place that is known exactly
+constexpr int kMostFine = 3;
+
+constexpr int kCoarseSteps = 3, kFineSteps = 5;
+
+// A coarse fit is promising if its visible part is within this many times the object's limit.
+constexpr float kPromising = 1.5F;
+
+// It may be a rival if its misfit is within this of the best: a factor, and a little more.
+constexpr float kRivalFactor = 1.6F, kRivalExtra = 0.02F;
+
+} // namespace
+
+Pursuit::Pursuit(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates)
+    : catalogue_(&catalogue), templates_(&templates), fitter_(kernels, catalogue),
+      coarse_(kMostFollowed), fine_(kMostFine), guesses_(kGuesses) {}
+
+void Pursuit::begin(const Scene& scene, const Scan& scan, const Quarry& quarry, float visible) {
+  scene_ = &scene;
+  reduced_ = &scan.reduced();
+  quarry_ = quarry;
+  visible_ = visible;
+  coarse_.clear();
+}
+
+bool Pursuit::in_scale(const Fit& fit) const {
+  constexpr double kSlack = 1.1;
+  const double scale = fit.placement.scale;
+  return scale * kSlack >= quarry_.least_scale && scale <= quarry_.most_scale * kSlack;
+}
+
+bool Pursuit::follow(const Lead& lead) {
+  const Object& object = catalogue_->objects[lead.start.pose.object];
+  const std::vector<Drawing>& halvings = templates_->halvings(lead.start.pose.object);
+  const Fit fit = fitter_.fit(*reduced_, halvings.empty() ? object.drawing : halvings.front(),
+                              lead.start, {kCoarseSteps, visible_, 0, false});
+  const bool promising = fit.visible_misfit < kPromising * object.calibration.detail &&
+                         in_scale(fit) && !coarse_.full();
+  if (promising) {
+    coarse_.add(fit);
+  }
+  return promising;
+}
+
+void Pursuit::sort() {
+  std::sort(coarse_.begin(), coarse_.end(),
+            [](const Fit& a, const Fit& b) { return a.misfit < b.misfit; });
+}
+
+Verdict Pursuit::conclude(Scan& scan) {
+  if (coarse_.empty()) {
+    return {};
+  }
+  const auto is_new = [&](Fits& fits, const Pose& pose) {
+    return std::all_of(fits.begin(), fits.end(),
+                       [&](const Fit& fit) { return distinct(*catalogue_, fit.pose, pose); });
+  };
+  sort();
+  guesses_.clear();
+  scan.guess_again(coarse_[0], quarry_, kGuesses, guesses_);
+  for (const Lead& lead : guesses_) {
+    if (is_new(coarse_, lead.start.pose)) {
+      follow(lead);
+    }
+  }
+  sort();
+  fine_.clear();
+  for (Fit fit : coarse_) {
+    if (fine_.full() || fit.misfit > kRivalFactor * coarse_[0].misfit + kRivalExtra) {
+      break;
+    }
+    if (is_new(fine_, fit.pose)) {
+      const std::vector<Drawing>& halvings = templates_->halvings(fit.pose.object);
+      for (std::size_t level = 1; level < halvings.size(); ++level) {
+        fit = fitter_.fit(*scene_, halvings[level], fit, {2, visible_, 0, false});
+      }
+      fit = fitter_.fit(*scene_, catalogue_->objects[fit.pose.object].drawing, fit,
+                        {kFineSteps, visible_, 0, true});
+      if (in_scale(fit)) {
+        fine_.add(fit);
+      }
+    }
+  }
+  return fine_.empty() ? Verdict{} : weigh(*catalogue_, fine_, visible_);
+}
+
+} // namespace eigenpose::detail

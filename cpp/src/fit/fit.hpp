@@ -1,0 +1,68 @@
+// The one masked, robust fit of a drawn view to a frame.
+//
+// Gauss-Newton steps move the view, turn it and light it. The backdrop is one unknown shade, whose
+// cells count for as little as it deserves: fully where it is plain, and hardly at all in clutter.
+#pragma once
+
+#include "fit/canvas.hpp"
+#include "fit/scene.hpp"
+
+namespace eigenpose::detail {
+
+// Where the object's drawing lies in a scene.
+struct Placement {
+  float x, y; // of its centre
+  float scale;
+  float roll; // radians, anticlockwise as displayed; it includes the turn of a drawing that spins
+};
+
+struct Fit {
+  Pose pose;
+  Placement placement;
+  float overshoot = 0; // degrees by which the pose would lie past the end of an open axis
+  float sigma = 0;     // degrees of arc
+
+  // One minus the correlation of the gradients' directions: 0 for the same picture, 1 for any.
+  float misfit = 1;
+  float visible_misfit = 1; // over the share of the view that must be visible
+  float chroma = 0;         // the misfit of the colours; 0 unless both sides have them
+};
+
+struct Effort {
+  int steps;
+  float visible; // the share of the view that must agree
+  float enough;  // the misfit that needs no further step
+  bool fine;     // whether blur is fitted and colours are compared
+};
+
+class Fitter {
+public:
+  Fitter(const Kernels& kernels, const Catalogue& catalogue);
+
+  // `drawing` is the object's own, or a halving of it.
+  Fit fit(const Scene& scene, const Drawing& drawing, const Fit& start, const Effort& effort);
+
+private:
+  bool cut(const Scene& scene, int planes);
+  [[nodiscard]] Sampling sampling() const;
+  void render(bool slopes);
+  bool meter();
+  float step(int terms, float freedom);
+  void move(const std::array<float, kTerms>& change);
+  void compare(float visible);
+  float compare_chroma();
+
+  const Kernels* kernels_;
+  const Catalogue* catalogue_;
+  Canvas canvas_;
+  Patch patch_;
+
+  // The fit in progress.
+  const Drawing* drawing_ = nullptr;
+  Fit fit_{};
+  Light light_{};
+  float unit_ = 1, level_ = 0; // from the frame's values to the drawing's
+  float first_roll_ = 0;
+};
+
+} // namespace eigenpose::detail

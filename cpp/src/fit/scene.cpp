@@ -1,0 +1,91 @@
+#include "fit/scene.hpp"
+
+#include <limits>
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr float kNoValue = std::numeric_limits<float>::quiet_NaN();
+
+} // namespace
+
+void Scene::read(Resampler& resampler, const Window& window, const Grid& grid) const {
+  const Window in_pixels = {
+      (window.left - extent.left) / pixel_width(), (window.top - extent.top) / pixel_height(),
+      (window.right - extent.left) / pixel_width(), (window.bottom - extent.top) / pixel_height()};
+  resampler.resample(pixels, in_pixels, grid);
+  if (mask == nullptr) {
+    return;
+  }
+  // The cell of the mask under a share of one side of the grid, or -1.
+  const auto cell = [&](double share, double from, double to, int size, double start, double end) {
+    const double at = ((from + share * (to - from)) / size - start) / (end - start);
+    return at >= 0 && at < 1 ? static_cast<int>(at * mask->side) : -1;
+  };
+  const Window& region = mask->region;
+  for (Index y = 0; y < grid.height; ++y) {
+    const int row = cell((static_cast<double>(y) + 0.5) / grid.height, in_pixels.top,
+                         in_pixels.bottom, pixels.height, region.top, region.bottom);
+    for (Index x = 0; x < grid.width; ++x) {
+      const int column = cell((static_cast<double>(x) + 0.5) / grid.width, in_pixels.left,
+                              in_pixels.right, pixels.width, region.left, region.right);
+      const bool hidden = row < 0 || column < 0 || mask->used[row * mask->side + column] == 0;
+      for (Index plane = 0; hidden && plane < grid.planes; ++plane) {
+        grid.cells[plane * grid.plane_pitch + y * grid.pitch + x] = kNoValue;
+      }
+    }
+  }
+}
+
+Patch::Patch(const Kernels& kernels, int most_side, int most_planes)
+    : kernels_(&kernels), resampler_(kernels), most_side_(most_side),
+      rough_(Index{round_up(most_side + 2, kMaxLanes)} * (most_side + 3) * most_planes),
+      smooth_(rough_.size()), line_(most_side + 2 * kMaxLanes + 2) {}
+
+bool Patch::cut(const Scene& scene, Window window, double pixel, int planes) {
+  window = {std::max(window.left, scene.extent.left), std::max(window.top, scene.extent.top),
+            std::min(window.right, scene.extent.right),
+            std::min(window.bottom, scene.extent.bottom)};
+  // Enlarging a scene would only show the edges of its pixels.
+  const double across = (window.right - window.left) / std::max(pixel, scene.pixel_width());
+  const double down = (window.bottom - window.top) / std::max(pixel, scene.pixel_height());
+  if (!(across >= 3 && down >= 3)) {
+    return false;
+  }
+  window_ = window;
+  width_ = static_cast<int>(std::min<double>(across + 0.5, most_side_));
+  height_ = static_cast<int>(std::min<double>(down + 0.5, most_side_));
+  pitch_ = round_up(width_ + 2, kMaxLanes);
+  const Index plane_pitch = Index{pitch_} * height_;
+  scene.read(resampler_, window, {rough_.data(), width_, height_, planes, pitch_, plane_pitch});
+  for (int which = 0; which < planes; ++which) {
+    const Picture whole = plane(which);
+    kernels_->fit.smooth({&rough_[which * plane_pitch], width_, height_, pitch_}, line_.data(),
+                         {whole.pixels + pitch_ + 1, width_, height_, pitch_});
+    std::fill_n(whole.pixels, whole.width, kNoValue);
+    std::fill_n(whole.pixels + Index{height_ + 1} * pitch_, whole.width, kNoValue);
+    for (Index y = 1; y <= height_; ++y) {
+      whole.pixels[y * pitch_] = whole.pixels[y * pitch_ + width_ + 1] = kNoValue;
+    }
+  }
+  return true;
+}
+
+Picture Patch::plane(int which) {
+  return {&smooth_[Index{which} * pitch_ * (height_ + 2)], width_ + 2, height_ + 2, pitch_};
+}
+
+Sampling Patch::sampling(float x, float y, float a, float b) const {
+  const auto across = static_cast<float>(width_ / (window_.right - window_.left));
+  const auto down = static_cast<float>(height_ / (window_.bottom - window_.top));
+  return {(x - static_cast<float>(window_.left)) * across + 0.5F,
+          a * across,
+          b * across,
+          (y - static_cast<float>(window_.top)) * down + 0.5F,
+          -b * down,
+          a * down,
+          1,
+          0};
+}
+
+} // namespace eigenpose::detail

@@ -1,0 +1,22 @@
+// What several fits of one place in a frame say together.
+#pragma once
+
+#include "eigenpose/eigenpose.hpp"
+#include "fit/fit.hpp"
+#include "search/match.hpp"
+
+namespace eigenpose::detail {
+
+using Fits = List<Fit>;
+
+struct Verdict {
+  const Fit* best;
+  const Fit* rival; // a distinct explanation that fits nearly as well, if there is one
+  float distance;   // 1 at the object's limit
+  Reason refusal;   // why the distance is above 1, if it is
+};
+
+// `fits` is not empty. `visible` is the share of each view that had to agree.
+Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible);
+
+} // namespace eigenpose::detail

@@ -1,0 +1,225 @@
+// Format 1 had a whitening factor at every knot, one axis, and no drawings. Every factor is kept,
+// so that an object's limit still holds. docs/format.md lists what the rest becomes.
+#include "model/migration.hpp"
+
+#include <Eigen/Core>
+
+#include "model/catalogue.hpp"
+#include "search/projection.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+using Floats = std::vector<float>;
+using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
+
+constexpr int kMaxKnots = 128;
+constexpr float kNoLimit = 1e8F;
+constexpr float kPhotoHeight = 128; // format 1 kept only the shape of the photos
+
+// The mean at a knot stands in for the drawing that `occlusion` needs. Its copies' shifts blur it.
+constexpr int kSketchSide = 24;        // cells across the region
+constexpr float kSketchBlur = 1.3F;    // cells
+constexpr float kSketchMisfit = 0.16F; // the limit, as for a drawing from 36 photos
+
+// What the objects share.
+struct Shared {
+  int resolution, components;
+  Matrix grey; // the eigenimages' first plane
+  Floats view; // the region, and the aspect ratios
+  bool hidden; // whether it answers partly hidden objects
+  float width; // of its photos
+};
+
+bool is_mirrored(const Floats& rows, Index columns) {
+  constexpr float kSameEntry = 1e-6F; // well below a step of the fixed point
+  for (Index cell = 0; cell < Index(rows.size()); ++cell) {
+    for (const Index way : {1, 2}) {
+      if (std::abs(rows[cell] - sign_of(cell / columns, way) * rows[mirror_of(cell, way)]) >
+          kSameEntry) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+Shared migrate_shared(Group& group) {
+  std::vector<std::int32_t> head = group.integers("HEAD", 5);
+  require(head[1] >= 1 && head[1] <= kMaxSide, "its resolution is out of range");
+  require(head[2] >= 1 && head[2] <= kMaxComponents, "its components are out of range");
+  const Index plane = Index{head[1]} * head[1];
+  const Index cells = plane * (head[3] == 0 ? 1 : 3);
+  const Floats rows = group.floats("BASE", head[2] * cells, 2);
+  const Floats view = group.floats("VIEW", 6, 1e9F);
+  const bool hidden = group.find("BLOK") != nullptr;
+  head.push_back(static_cast<std::int32_t>(hidden));
+  head.push_back(static_cast<std::int32_t>(head[1] == kPlaneSide && is_mirrored(rows, cells)));
+  group.set("HEAD", head);
+  group.erase("BLOK");
+  return {head[1], head[2], Eigen::Map<const Matrix>(rows.data(), head[2], cells).leftCols(plane),
+          view,    hidden,  kPhotoHeight * std::sqrt(std::abs(view[4] * view[5]))};
+}
+
+Eigen::MatrixXd factor_of(const std::int16_t* root, const float* gains, Index size) {
+  Eigen::MatrixXd factor = Eigen::MatrixXd::Zero(size, size);
+  for (Index row = 0; row < size; ++row) {
+    for (Index column = 0; column <= row; ++column) {
+      factor(row, column) = double{gains[row]} * *root++;
+    }
+    require(factor(row, row) > 1e-12, "a covariance is not positive definite");
+  }
+  return factor;
+}
+
+// The sections that a knot's mean, tangent and factor give.
+struct Knots {
+  Floats estimators, errors, sketches;
+
+  void add(const Eigen::MatrixXd& factor, const Eigen::VectorXd& tangent, float step, float floor) {
+    const Eigen::VectorXd whitened = factor * tangent;
+    const double speed2 = std::max(whitened.squaredNorm(), 1e-6);
+    for (const double entry : Eigen::VectorXd(factor.transpose() * whitened / speed2)) {
+      estimators.push_back(static_cast<float>(entry));
+    }
+    errors.insert(errors.end(), {static_cast<float>(step / std::sqrt(speed2)), floor, 0});
+    const Index dims = std::min<Index>(factor.rows(), kShortlistDims);
+    Eigen::MatrixXd root = Eigen::MatrixXd::Identity(kShortlistDims, kShortlistDims);
+    factor.topLeftCorner(dims, dims)
+        .triangularView<Eigen::Lower>()
+        .solveInPlace(root.topLeftCorner(dims, dims));
+    const Eigen::MatrixXf sketch = (root * root.transpose()).cast<float>();
+    sketches.insert(sketches.end(), sketch.data(), sketch.data() + sketch.size());
+  }
+};
+
+// The weights that enlarge one side of the cells to that of the sketch, by cubics.
+Matrix enlargement(int from, int to) {
+  Matrix weights = Matrix::Zero(to, from);
+  for (int i = 0; i < to; ++i) {
+    const float at =
+        (static_cast<float>(i) + 0.5F) * static_cast<float>(from) / static_cast<float>(to) - 0.5F;
+    const std::array<float, 4> taps = cubic_weights(at - std::floor(at));
+    for (int tap = 0; tap < 4; ++tap) {
+      weights(i, std::clamp(static_cast<int>(std::floor(at)) - 1 + tap, 0, from - 1)) += taps[tap];
+    }
+  }
+  return weights;
+}
+
+// One view for each of `means`, with no backdrop: the whole region is the object.
+void sketch_views(Group& group, const Shared& shared, const Matrix& means) {
+  const Floats& region = shared.view;
+  const float width = shared.width * (region[2] - region[0]);
+  const float height = kPhotoHeight * (region[3] - region[1]);
+  require(width > height / 2.5F && height > width / 2.5F, "its region is too narrow to hide in");
+  const float cell = std::sqrt(width * height) / kSketchSide;
+  const auto columns = static_cast<int>(std::lround(width / cell));
+  const auto rows = static_cast<int>(std::lround(height / cell));
+  const Matrix pictures = means * shared.grey;
+  const float darkest = pictures.minCoeff();
+  const float range = pictures.maxCoeff() - darkest + 1e-6F;
+  const Matrix across = enlargement(shared.resolution, columns).transpose();
+  const Matrix down = enlargement(shared.resolution, rows);
+  std::vector<std::uint8_t> bytes;
+  for (Index view = 0; view < pictures.rows(); ++view) {
+    const Eigen::Map<const Matrix> picture(&pictures(view, 0), shared.resolution,
+                                           shared.resolution);
+    const Matrix ink = ((down * picture * across).array() - darkest) / range;
+    for (Index i = 0; i < ink.size(); ++i) {
+      bytes.push_back(static_cast<std::uint8_t>(std::lround(255 * std::clamp(ink(i), 0.0F, 1.0F))));
+    }
+    bytes.insert(bytes.end(), 2 * ink.size(), 255);
+  }
+  const float contrast = std::sqrt(pictures.array().square().mean()) / range;
+  group.set("DRAW", bytes);
+  group.set("DBOX", Floats{static_cast<float>(columns), static_cast<float>(rows), Drawing::red_blue,
+                           shared.width * (region[0] + region[2]) / 2,
+                           kPhotoHeight * (region[1] + region[3]) / 2, cell, kSketchBlur,
+                           std::max(contrast, 1e-3F), 0});
+}
+
+void migrate_object(Group& group, const Shared& shared) {
+  const Index size = shared.components;
+  const Index triangle = size * (size + 1) / 2;
+  const Floats curves = group.floats("CURV", group.get("CURV", Element::f32).count / 4 * 4, 1e6F);
+  require(!curves.empty(), "an object has no curves");
+  Index count = 0;
+  for (std::size_t at = 0; at < curves.size(); at += 4) {
+    count += static_cast<Index>(curves[at + 2]);
+    require(curves[at + 2] >= 4 && count <= kMaxKnots, "a curve is malformed");
+  }
+  const Floats limits = group.floats("LIMS", 3, 1e9F);
+  const Floats stored_means = group.floats("MEAN", count * size, 2);
+  const Floats gains = group.floats("GAIN", count * size, 1e3F);
+  const std::vector<std::int16_t> roots = group.shorts("ROOT", count * triangle);
+  const Eigen::Map<const Matrix> means(stored_means.data(), count, size);
+
+  Floats grid;
+  Floats kept_gains;
+  std::vector<std::int16_t> kept_roots;
+  std::vector<Index> learned;
+  Knots knots;
+  Index first = 0;
+  for (std::size_t at = 0; at < curves.size(); at += 4) {
+    const KnotAxis axis = {curves[at], curves[at + 1], static_cast<int>(curves[at + 2]),
+                           curves[at + 3] != 0};
+    for (int i = 0; i < axis.knots; ++i) {
+      const auto mean = [&](int offset) {
+        const int knot =
+            axis.closed ? axis.wrap(i + offset) : std::clamp(i + offset, 0, axis.knots - 1);
+        return Eigen::VectorXd(means.row(first + knot).transpose().cast<double>());
+      };
+      const bool beyond = !axis.closed && (i == 0 || i == axis.knots - 1);
+      const Index knot = first + i;
+      knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size),
+                (mean(1) - mean(-1)) / (beyond ? 1 : 2), curves[at + 1], limits[2]);
+      if (!beyond) {
+        learned.push_back(knot);
+        kept_roots.insert(kept_roots.end(), &roots[knot * triangle],
+                          &roots[knot * triangle] + triangle);
+        kept_gains.insert(kept_gains.end(), &gains[knot * size], &gains[knot * size] + size);
+      }
+    }
+    const auto items = static_cast<float>(axis.closed ? axis.knots : axis.knots - 2);
+    grid.insert(grid.end(), {curves[at], curves[at + 1], static_cast<float>(axis.knots),
+                             curves[at + 3], items, 1, items, 0, 1, 1, 0, 1, 1, 1});
+    first += axis.knots;
+  }
+
+  const auto integer = static_cast<std::int32_t>(group.find("INTL") != nullptr);
+  for (const char* tag : {"CURV", "INTL", "HLIM", "HMEA", "HROO", "HGAI"}) {
+    group.erase(tag);
+  }
+  group.set("KIND", std::vector<std::int32_t>{integer, 0, 0, 0, 0, 0, 0, 0});
+  group.set("SIZE", Floats{shared.width, kPhotoHeight, shared.width / 2, kPhotoHeight / 2});
+  group.set("GRID", grid);
+  group.set("LIMS", Floats{limits[0], kNoLimit, limits[1], kSketchMisfit, kNoLimit});
+  group.set("STEP", knots.estimators);
+  group.set("ERRS", knots.errors);
+  group.set("SKET", knots.sketches);
+  group.set("ROOT", kept_roots);
+  group.set("GAIN", kept_gains);
+  group.set("PLAC", Floats(curves.size() * (size + 1)));
+  if (shared.hidden) {
+    Matrix drawn(learned.size(), size);
+    for (Index view = 0; view < drawn.rows(); ++view) {
+      drawn.row(view) = means.row(learned[view]);
+    }
+    sketch_views(group, shared, drawn);
+  }
+}
+
+} // namespace
+
+std::vector<Group> current_groups(const std::uint8_t* bytes, std::size_t size) {
+  std::vector<Group> groups = parse_file(bytes, size);
+  if (format_version(bytes) == 1) {
+    const Shared shared = migrate_shared(groups.front());
+    std::for_each(groups.begin() + 1, groups.end(),
+                  [&](Group& group) { migrate_object(group, shared); });
+  }
+  return groups;
+}
+
+} // namespace eigenpose::detail

@@ -1,0 +1,48 @@
+#include "query/tables.hpp"
+
+#include <memory>
+
+#include "find/templates.hpp"
+#include "model/schema.hpp"
+
+namespace eigenpose::detail {
+
+Tables::Tables(const std::uint8_t* bytes, std::size_t size) : Tables(read_model(bytes, size)) {}
+
+Tables::Tables(StoredModel stored)
+    : Settings(stored.settings), kernels(&active_kernels()), catalogue(std::move(stored.catalogue)),
+      used_cells(std::move(stored.mask)), mask{used_cells.data(), resolution, region},
+      masked(std::count(used_cells.begin(), used_cells.end(), 0) > 0),
+      view(resolution, planes, region, used_cells.data()),
+      circle_parts(circle && mirrored && components % kMirroredParts == 0 ? kMirroredParts : 1),
+      manifolds(*kernels, catalogue, stored.manifolds, components) {
+  std::vector<float>& rows = stored.eigenimages;
+  for (const Manifold& manifold : stored.manifolds) {
+    const std::vector<float> map =
+        circle_parts > 1 ? mirrored_parts(manifold.circle, view.cells()) : manifold.circle;
+    rows.insert(rows.end(), map.begin(), map.end());
+  }
+  projection = Projection(*kernels, rows, view.cells(), view.padded_cells(),
+                          circle ? circle_parts > 1 : mirrored);
+  if (!circle) {
+    shortlist = Shortlist(*kernels, catalogue, stored.manifolds, components);
+  }
+}
+
+Tables::~Tables() { delete templates_.load(); }
+
+// Threads that race here each build them, and all but one copy is dropped. That needs no lock.
+const Templates& Tables::templates() const {
+  const Templates* built = templates_.load();
+  if (built == nullptr) {
+    auto own = std::make_unique<const Templates>(*kernels, catalogue);
+    if (templates_.compare_exchange_strong(built, own.get())) {
+      built = own.release();
+    }
+  }
+  return *built;
+}
+
+std::size_t Tables::search_bytes() const { return manifolds.bytes() + shortlist.bytes(); }
+
+} // namespace eigenpose::detail

@@ -1,0 +1,79 @@
+"""Where a known object ends: for the first look, for the second, and the band between them."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from ... import _core
+from ...schema.records import ObjectModel
+from ..analyse.morph import Morph
+from ..analyse.study import Study
+from ..arrays import Array, thinned
+from ..fit.drawing import with_drawing
+from ..options import FALSE_REJECT
+from .holdout import Answers, engine_of, without
+
+# Probes are made of the training photos, so they lack whatever is new in a real frame between
+# two views. These allow for that, the more so the less one view predicts the next.
+_HEADROOM = 1.1  # added to the limit, as a share of it, at the default false_reject
+_SPARSE_HEADROOM = 2.0  # more, times roughness^4
+_PROBES_OVERSHOOT = 0.9  # probes span the whole range of the augmentation, which few cameras do
+
+# The first look sees too little to tell a stranger by itself once views are this far apart.
+_DENSE, _SPARSE = 11.0, 20.0  # degrees
+_CLEAR = 1.05  # times the misfit that nearly all probes stay under
+
+# The drawn view's limits: what any spoiled frame may add, and a multiple of the held-out misfit.
+_DETAIL, _CHROMA = (0.11, 0.8), (0.05, 1.0)
+_MOST_DETAIL, _MOST_CHROMA = 0.3, 0.2  # fewer views may cost answers, but never trust
+_SCATTERED = 2.0  # times the held-out misfit, with no cap: these photos do differ so much
+_FITTED_PHOTOS = 48
+
+
+def first_limit(study: Study, probes: Answers) -> float:
+    false_reject = study.workshop.options.false_reject or FALSE_REJECT
+    # A caller who accepts more refusals is asking for less caution.
+    caution = min(1, FALSE_REJECT / false_reject)
+    headroom = _PROBES_OVERSHOOT + caution * (_HEADROOM + _SPARSE_HEADROOM * _roughness(study) ** 4)
+    return float(np.clip(headroom * np.quantile(probes.misfits, 1 - false_reject), 1e-6, 1e8))
+
+
+def _roughness(study: Study) -> float:
+    """Near 0 if the views are dense enough to follow the turn, and near 1 if they are not."""
+    points, worst = study.copies.mean(1), 0.0
+    for stretch in study.stretches:
+        poses, own = stretch.poses, points[stretch.poses.photos]
+        apart = poses.apart(poses.stations, poses.stations) + 1e9 * np.eye(len(poses.stations))
+        means = stretch.station_means(own)
+        steps = np.linalg.norm(means - means[apart.argmin(1)], axis=1)
+        misses = np.linalg.norm(stretch.left_out(own), axis=1)
+        worst = max(worst, np.median(misses) / (np.median(steps) + 1e-9), poses.spacing / 90)
+    return min(float(worst), 1)
+
+
+def clear_distance(study: Study, probes: Answers, limit: float) -> float:
+    """Up to which the first look alone can be trusted."""
+    if not study.subject.plain:  # a backdrop with features makes any frame look familiar
+        return 0
+    spacing = max(stretch.poses.spacing for stretch in study.stretches)
+    trust = np.interp(spacing, [_DENSE, _SPARSE], [1, 0])
+    return float(trust * np.sqrt(_CLEAR * np.quantile(probes.misfits, 0.99) / limit))
+
+
+def second_limits(
+    study: Study, model: ObjectModel, fold: Array, morphs: list[Morph]
+) -> tuple[float, float]:
+    """Those of detail and chroma, from the fits of a drawing that was made without `fold`."""
+    subject, trial = study.subject, without(study, fold)
+    pairs = zip(trial.stretches, morphs, strict=True)
+    drawn = with_drawing(model, trial, [Morph(own, subject.layers, known) for own, known in pairs])
+    fold = thinned(fold, _FITTED_PHOTOS)
+    engine = engine_of(study, drawn)
+    fits = _core.fit_photos(engine, subject.layers[fold, ..., :-1], subject.poses[fold])
+    detail, chroma = np.quantile(fits[:, :2], 0.8, axis=0).tolist()
+    if any(stretch.scattered for stretch in study.stretches):
+        return _DETAIL[0] + _SCATTERED * detail, _CHROMA[0] + _SCATTERED * chroma
+    return (
+        min(_DETAIL[0] + _DETAIL[1] * detail, _MOST_DETAIL),
+        min(_CHROMA[0] + _CHROMA[1] * chroma, _MOST_CHROMA),
+    )
