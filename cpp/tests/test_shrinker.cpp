@@ -65,12 +65,15 @@ Errors errors_of(const Pixels& pixels, int resolution = 16, int planes = 1,
 
 template <class T> void check_every_row_read() {
   const int top = std::numeric_limits<T>::max();
-  for (int trial = 0; trial < 80; ++trial) {
+  for (int trial = 0; trial < 120; ++trial) {
     about("trial " + std::to_string(trial) + " with samples of " + std::to_string(sizeof(T)));
     const int resolution = trial % 2 == 0 ? 16 : between(4, 40);
-    const int least = std::max(4 * resolution, 128);
+    const int least = 4 * resolution + 128;
     const int samples = between(1, 4);
-    const int width = between(least, trial % 8 == 0 ? 16384 / samples / int(sizeof(T)) : 400);
+    // Every third frame is seen whole, and half of those have whole cells.
+    const int unit = trial % 6 < 3 ? 2 * resolution : 1;
+    const int width =
+        between(least, trial % 8 == 0 ? 16384 / samples / int(sizeof(T)) : 400) / unit * unit;
     const int height = between(4 * resolution, trial % 8 == 1 ? 63 * resolution : 8 * resolution);
     // A saturated quarter would overflow any narrow sum.
     const Image<T> image(width, height, samples, [&](int x, int y) {
@@ -103,12 +106,12 @@ void check_skipped_rows() {
 
 void check_blank_frames() {
   const std::vector<std::uint8_t> mask(256, 1);
-  const View view(16, 1, {0.013, 0.021, 0.97, 0.99}, mask.data());
+  const View view(16, 1, {0, 0.021, 1, 0.99}, mask.data());
   Vectorizer vectorizer(active_kernels(), view);
   std::vector<std::int16_t> unit(view.padded_cells());
   for (int level = 0; level < 255; ++level) {
     about("a flat level of " + std::to_string(level));
-    const int width = between(70, 200);
+    const int width = level % 2 == 0 ? 128 : between(70, 200);
     const int height = between(40, 700);
     const auto flat = [&](int, int) { return level; };
     const auto faint = [&](int x, int) { return level + 2 * x / width; };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <tuple>
 
 #include "image/resample.hpp"
@@ -50,14 +51,15 @@ double share_before(double place) {
 
 Shrinker::Shrinker(const Kernels& kernels, int resolution, int planes, const Window& region)
     : kernels_(&kernels), region_(region),
-      rows_(Index{4} * resolution * kEnoughRows + 2 + kRowsAhead), bands_(Index{2} * resolution),
-      taps_(Index{planes} * resolution),
+      rows_(Index{4} * resolution * kEnoughRows + 2 + kRowsAhead), mix_(kMostRowBytes),
+      bands_(Index{2} * resolution), taps_(Index{planes} * resolution),
       weights_(Index{planes} * (kMostRowBytes + resolution * 4 * kMaxLanes)),
       band_sums_(kBandWords * (2 + 2 * round_up(resolution, kMaxLanes))),
       columns_(Index{kMaxLanes} * kStripBytes / 2),
       sums_((Index{planes} * round_up(resolution, kMaxLanes) + kMaxLanes) *
             round_up(resolution, kMaxLanes)) {
-  plan_ = {Sample::u8, resolution, planes, 0, 0, 0, rows_.data(), bands_.data(), taps_.data()};
+  plan_ = {Sample::u8, false,        resolution,    planes,       0,          0,
+           0,          rows_.data(), bands_.data(), taps_.data(), mix_.data()};
 }
 
 bool Shrinker::shrink(const Pixels& pixels, float* cells) {
@@ -94,9 +96,33 @@ bool Shrinker::plan(const Pixels& pixels) {
   left_ = left * pixels.column_stride;
   plan_.sample = pixels.sample;
   plan_.bytes = static_cast<int>(bytes);
+  plan_.quads = plan_.planes == 1 && across.start == left && std::fmod(across.length, 1) == 0 &&
+                std::fmod(across.length * static_cast<double>(pixels.column_stride), 4) == 0 &&
+                (size == 1 ? step != 3 || pixels.channels == 3 : step == 1);
   plan_rows(pixels, down);
-  plan_taps(pixels, across, left);
+  if (plan_.quads) {
+    plan_quads(pixels, across);
+  } else {
+    plan_taps(pixels, across, left);
+  }
   return true;
+}
+
+// The taps are those of a grey image whose pixels are quads.
+void Shrinker::plan_quads(const Pixels& pixels, const Axis& across) {
+  const auto pixel = static_cast<int>(pixels.column_stride);
+  for (int byte = 0, channel = 0; byte < plan_.bytes;
+       ++byte, channel = channel + 1 < pixel ? channel + 1 : 0) {
+    mix_[byte] = static_cast<std::uint8_t>(channel < pixels.channels ? kMixes[0][channel] : 0);
+  }
+  Pixels quads = pixels;
+  quads.channels = 1;
+  quads.column_stride = 4;
+  plan_taps(quads, {0, across.length * pixel / 4, across.cells, (plan_.bytes + 3) / 4}, 0);
+  // A quad's weight is the sum of its mix, and its taps add up to half as much as usual.
+  const float weight = (pixels.channels == 3 ? 16.0F : 4.0F) / static_cast<float>(pixel);
+  plan_.scale *= 2 / weight;
+  rounding_ *= 2 / weight;
 }
 
 // One row stands for each group of `skip`.
@@ -110,9 +136,12 @@ void Shrinker::plan_rows(const Pixels& pixels, Axis down) {
     rows_[group] = (top + std::min(row, height - 1)) * pixels.row_stride;
   }
 
-  const int gain = static_cast<int>(128 / down.length);
+  // A pair of a quad's bytes weighs up to 3, and so leaves 6 bits to spare, where a byte leaves 8.
+  const int gain =
+      plan_.quads ? static_cast<int>(128 / (3 * down.length)) : static_cast<int>(128 / down.length);
+  const double fixed_row = (plan_.quads ? 1024.0 : 256.0) * gain;
   const auto weight_of = [&](float share) {
-    return RowWeight{share, in_both_halves(256.0 * gain * share)};
+    return RowWeight{share, in_both_halves(fixed_row * share)};
   };
   for (int cell = 0; cell < down.cells; ++cell) {
     const Span span = span_of(down, cell);
@@ -138,14 +167,18 @@ void Shrinker::plan_taps(const Pixels& pixels, const Axis& across, int left) {
     const int byte = (x - left) * static_cast<int>(pixels.column_stride) + channel * size;
     return byte < whole_vectors ? byte : byte + whole_vectors + vector - plan_.bytes;
   };
+  const auto word_at = [&](int place) {
+    return plan_.quads ? place / 4 : place / 4 * 2 + place / size % 2;
+  };
+  const int total = kTapTotal / (plan_.quads ? 2 : pixels.channels == 3 ? 4 : 1);
   const double cells_a_pixel = 1 / across.length;
   std::int32_t* weights = weights_.data();
   for (int i = 0; i < plan_.planes * plan_.resolution; ++i) {
     const int cell = 2 * (i % plan_.resolution) - 1;
     const int first = span_of(across, std::max(cell, 0)).first;
     const int last = span_of(across, std::min(cell + 3, across.cells - 1)).last;
-    const int begin = place_of(first, 0) / 4 * 2;
-    const int end = place_of(last, pixels.channels - 1) / 4 * 2 + 2;
+    const int begin = word_at(place_of(first, 0)) / 2 * 2;
+    const int end = word_at(place_of(last, pixels.channels - 1)) / 2 * 2 + 2;
     taps_[i] = {begin, end, weights};
     std::fill_n(weights, end - begin, 0);
 
@@ -158,15 +191,15 @@ void Shrinker::plan_taps(const Pixels& pixels, const Axis& across, int left) {
       const double place = (x + 1 - across.start) * cells_a_pixel - cell;
       const double share = share_before(place) + repeated_first * (std::min(place - 1, 1.0) - 1) +
                            repeated_last * std::max(place - 2, 0.0);
-      const int total = pixels.channels == 1 ? kTapTotal : kTapTotal / 4;
       const int through = x == last ? total : static_cast<int>(share * total + 0.5);
       for (int channel = 0; channel < pixels.channels; ++channel) {
         const int times = pixels.channels == 1 ? (mix[0] + mix[1] + mix[2]) / 4
                                                : mix[pixels.blue_first ? 2 - channel : channel];
         const auto weight = static_cast<std::uint32_t>((through - before) * times);
-        const int byte = place_of(x, channel) - 2 * begin;
-        const std::uint32_t bits = size == 2 ? weight : (weight & 0xFFFFU) << (byte % 4 / 2 * 16U);
-        std::int32_t& word = weights[byte / 4 * 2 + byte / size % 2];
+        const int byte = place_of(x, channel);
+        const std::uint32_t halves = plan_.quads ? 0x10001U : byte % 4 < 2 ? 1U : 0x10000U;
+        const std::uint32_t bits = size == 2 ? weight : (weight & 0xFFFFU) * halves;
+        std::int32_t& word = weights[word_at(byte) - begin];
         word = static_cast<std::int32_t>(static_cast<std::uint32_t>(word) | bits);
       }
       before = through;

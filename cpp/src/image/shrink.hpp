@@ -29,6 +29,7 @@ public:
 private:
   bool plan(const Pixels& pixels);
   void plan_rows(const Pixels& pixels, Axis down);
+  void plan_quads(const Pixels& pixels, const Axis& across);
   void plan_taps(const Pixels& pixels, const Axis& across, int left);
 
   const Kernels* kernels_;
@@ -39,6 +40,7 @@ private:
   float rounding_ = 0;
   ShrinkPlan plan_{};
   Buffer<Index> rows_;
+  Buffer<std::uint8_t> mix_;
   Buffer<Band> bands_;
   Buffer<Taps> taps_;
   Buffer<std::int32_t> weights_;

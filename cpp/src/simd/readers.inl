@@ -23,8 +23,8 @@ static_assert(kMostRows * 255 < 65536, "bytes are summed in uint16");
 template <int Bytes> struct SampleSums {
   I words, odd;
 
-  void take(const std::uint8_t* at) {
-    const I samples = load_bytes(at);
+  void clear() { words = odd = zero(); }
+  void take(I samples) {
     words = add(words, samples);
     odd = add(odd, Bytes == 1 ? high_bytes(samples) : shifted_down<16>(samples));
   }
@@ -43,7 +43,7 @@ template <int Bytes> struct Integers {
     for (int row = 0; row < rows; ++row, at += stride) {
       prefetch(at, kAlongRow);
       for (int part = 0; part < Bytes; ++part) {
-        sums[part].take(at + part * sizeof(I));
+        sums[part].take(load_bytes(at + part * sizeof(I)));
       }
     }
     for (int part = 0; part < Bytes; ++part) {

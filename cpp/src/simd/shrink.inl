@@ -1,60 +1,16 @@
 // From a camera's frame to the halved cells, by a plan; image/shrink.hpp has the idea.
-//
-// Each vector of a row is split into its even and its odd samples, which are summed down each band.
-// From then on a 32-bit word is the unit: two sums of bytes, or one of 16-bit samples as a float.
+
+#include "words.inl"
 
 constexpr std::ptrdiff_t kVectorBytes = std::ptrdiff_t{4} * kLanes;
-constexpr std::ptrdiff_t kVectorWords = std::ptrdiff_t{2} * kLanes; // once split
 constexpr int kLineVectors = kMaxLanes / kLanes;
-
-I splat_word(const std::int32_t& word) {
-  return splat_pair(reinterpret_cast<const std::int16_t*>(&word));
-}
-
-// Sums are in fixed point, at nearly 15 bits.
-struct ByteWords {
-  using Word = I;
-  using Sums = SampleSums<1>;
-
-  static Word read(const float* from) {
-    return load_pairs(reinterpret_cast<const std::int16_t*>(from));
-  }
-  static F bits(Word word) { return as_floats(word); }
-  static F value(Word word) { return to_float(word); }
-  static Word weight(const RowWeight& weight) { return splat_word(weight.fixed); }
-  static Word whole(I sums, I gain) { return mul16(sums, gain); }
-  static void add_row(I samples, Word weight, Word& even, Word& odd) {
-    even = add16(even, mul16_high(raise_bytes(samples), weight));
-    odd = add16(odd, mul16_high(bits_and(samples, ~0x00FF00FF), weight));
-  }
-  static Word halved(Word a, Word b, Word c, Word d) {
-    const I inner = mean16(b, c);
-    return mean16(mean16(mean16(a, d), inner), inner);
-  }
-  static Word add_tap(Word words, I tap, Word total) { return add(total, madd(words, tap)); }
-};
-
-struct FloatWords {
-  using Word = F;
-  using Sums = SampleSums<2>;
-
-  static Word read(const float* from) { return load(from); }
-  static F bits(Word word) { return word; }
-  static F value(Word word) { return mul(word, splat(1.0F / 8)); }
-  static Word weight(const RowWeight& weight) { return splat(weight.share); }
-  static Word whole(I sums, I /*gain*/) { return to_float(sums); }
-  static void add_row(I samples, Word weight, Word& even, Word& odd) {
-    even = fma(to_float(bits_and(samples, 0xFFFF)), weight, even);
-    odd = fma(to_float(shifted_down<16>(samples)), weight, odd);
-  }
-  static Word halved(Word a, Word b, Word c, Word d) { return fma(add(b, c), splat(3), add(a, d)); }
-  static Word add_tap(Word words, I tap, Word total) { return fma(words, to_float(tap), total); }
-};
+template <class Words>
+constexpr std::ptrdiff_t kVectorWords = std::ptrdiff_t{Words::kParts} * kLanes;
 
 // Sums `Vectors` vectors of each row down one band. The last starts `last` bytes after the first.
 template <class Words, int Vectors>
-inline void sum_block(const std::uint8_t* data, std::ptrdiff_t last, const std::ptrdiff_t* rows,
-                      const Band& band, I gain, float* out) {
+inline void sum_block(const std::uint8_t* data, const std::uint8_t* mix, std::ptrdiff_t last,
+                      const std::ptrdiff_t* rows, const Band& band, I gain, float* out) {
   const auto each_vector = [&](int row, auto take) {
     const std::uint8_t* const at = data + rows[row];
     for (std::ptrdiff_t line = 0; line < Vectors * kVectorBytes; line += kCacheLine) {
@@ -62,55 +18,53 @@ inline void sum_block(const std::uint8_t* data, std::ptrdiff_t last, const std::
     }
     EIGENPOSE_UNROLL
     for (int v = 0; v < Vectors; ++v) {
-      take(v, at + (v + 1 < Vectors ? v * kVectorBytes : last));
+      const std::ptrdiff_t offset = v + 1 < Vectors ? v * kVectorBytes : last;
+      take(v, Words::samples(at + offset, mix + offset));
     }
   };
   typename Words::Sums sums[Vectors];
   EIGENPOSE_UNROLL
   for (int v = 0; v < Vectors; ++v) {
-    sums[v].words = sums[v].odd = zero();
+    sums[v].clear();
   }
   for (int row = band.begin; row < band.end; ++row) {
-    each_vector(row, [&](int v, const std::uint8_t* at) { sums[v].take(at); });
+    each_vector(row, [&](int v, I samples) { sums[v].take(samples); });
   }
-  typename Words::Word even[Vectors];
-  typename Words::Word odd[Vectors];
+  typename Words::Word words[Vectors][Words::kParts];
   EIGENPOSE_UNROLL
   for (int v = 0; v < Vectors; ++v) {
-    even[v] = Words::whole(sums[v].even(), gain);
-    odd[v] = Words::whole(sums[v].odd, gain);
+    Words::from_whole_rows(sums[v], gain, words[v]);
   }
   const auto add_cut_row = [&](int row, const RowWeight& given) {
     if (given.fixed != 0) {
       const auto weight = Words::weight(given);
-      each_vector(row, [&](int v, const std::uint8_t* at) {
-        Words::add_row(load_bytes(at), weight, even[v], odd[v]);
-      });
+      each_vector(row, [&](int v, I samples) { Words::add_row(samples, weight, words[v]); });
     }
   };
   add_cut_row(band.begin - 1, band.above);
   add_cut_row(band.end, band.below);
   EIGENPOSE_UNROLL
-  for (int v = 0; v < Vectors; ++v) {
-    store(out + v * kVectorWords, Words::bits(even[v]));
-    store(out + v * kVectorWords + kLanes, Words::bits(odd[v]));
+  for (int i = 0; i < Vectors * Words::kParts; ++i) {
+    store(out + i * kLanes, Words::bits(words[i / Words::kParts][i % Words::kParts]));
   }
 }
 
 // Every band of a strip: `blocks` blocks of four vectors, and one of `Rest`, which ends at `bytes`.
 template <class Words, int Rest>
-EIGENPOSE_FLATTEN void sum_strip(const std::uint8_t* data, std::ptrdiff_t blocks,
-                                 std::ptrdiff_t bytes, const ShrinkPlan& plan, float* bands) {
+EIGENPOSE_FLATTEN void sum_strip(const std::uint8_t* data, const std::uint8_t* mix,
+                                 std::ptrdiff_t blocks, std::ptrdiff_t bytes,
+                                 const ShrinkPlan& plan, float* bands) {
   const I gain = splat_word(plan.gain);
   const std::ptrdiff_t* const rows = plan.rows;
   const std::ptrdiff_t rest = blocks * 4 * kVectorBytes;
   const Band* const end = plan.bands + std::ptrdiff_t{2} * plan.resolution;
   for (const Band* band = plan.bands; band < end; ++band, bands += kBandWords) {
     float* out = bands;
-    for (std::ptrdiff_t at = 0; at < rest; at += 4 * kVectorBytes, out += 4 * kVectorWords) {
-      sum_block<Words, 4>(data + at, 3 * kVectorBytes, rows, *band, gain, out);
+    for (std::ptrdiff_t at = 0; at < rest; at += 4 * kVectorBytes, out += 4 * kVectorWords<Words>) {
+      sum_block<Words, 4>(data + at, mix + at, 3 * kVectorBytes, rows, *band, gain, out);
     }
-    sum_block<Words, Rest>(data + rest, bytes - rest - kVectorBytes, rows, *band, gain, out);
+    sum_block<Words, Rest>(data + rest, mix + rest, bytes - rest - kVectorBytes, rows, *band, gain,
+                           out);
   }
 }
 
@@ -131,10 +85,10 @@ void turn_lines(const float* bands, std::ptrdiff_t words, int resolution, int fi
       }
       transpose(tile);
       // Even and odd samples take turns again.
-      const std::ptrdiff_t odd = word / kLanes % 2;
+      const std::ptrdiff_t odd = word / kLanes % Words::kParts;
       float* const out = columns + (word - odd * (kLanes - 1)) * kMaxLanes + part * kLanes;
       for (std::ptrdiff_t lane = 0; lane < kLanes; ++lane) {
-        store(out + 2 * lane * kMaxLanes, tile[lane]);
+        store(out + Words::kParts * lane * kMaxLanes, tile[lane]);
       }
     }
   }
@@ -199,8 +153,9 @@ void shrink_words(const std::uint8_t* data, const ShrinkPlan& plan, const Shrink
   for (int at = 0; at < plan.bytes; at += kStripBytes) {
     const int bytes = plan.bytes - at < kStripBytes ? plan.bytes - at : kStripBytes;
     const std::ptrdiff_t last = (bytes - 1) / kVectorBytes;
-    const auto words = static_cast<int>((last + 1) * kVectorWords);
-    kByRest[last % 4](data + at, last / 4, bytes, plan, bands);
+    const auto words = static_cast<int>((last + 1) * kVectorWords<Words>);
+    const int begin = at / 4 * Words::kParts;
+    kByRest[last % 4](data + at, plan.mix + at, last / 4, bytes, plan, bands);
     // The halving repeats the outer bands.
     float* const bottom = bands + (2 * plan.resolution - 1) * kBandWords;
     for (int word = 0; word < words; word += kLanes) {
@@ -209,7 +164,7 @@ void shrink_words(const std::uint8_t* data, const ShrinkPlan& plan, const Shrink
     }
     for (int line = 0; line < plan.resolution; line += kMaxLanes) {
       turn_lines<Words>(scratch.bands, words, plan.resolution, line, scratch.columns);
-      sum_taps<Words>(plan, at / 2, at / 2 + words, scratch.columns,
+      sum_taps<Words>(plan, begin, begin + words, scratch.columns,
                       scratch.sums + std::ptrdiff_t{line} * plan.planes * plan.resolution);
     }
   }
@@ -218,6 +173,7 @@ void shrink_words(const std::uint8_t* data, const ShrinkPlan& plan, const Shrink
 
 void shrink(const std::uint8_t* data, const ShrinkPlan& plan, const ShrinkScratch& scratch,
             float* cells) {
-  (plan.sample == Sample::u8 ? shrink_words<ByteWords> : shrink_words<FloatWords>)(data, plan,
-                                                                                   scratch, cells);
+  const auto bytes = plan.quads ? shrink_words<ByteQuads> : shrink_words<SplitBytes>;
+  const auto deep = plan.quads ? shrink_words<DeepQuads> : shrink_words<SplitDeep>;
+  (plan.sample == Sample::u8 ? bytes : deep)(data, plan, scratch, cells);
 }

@@ -48,6 +48,14 @@ inline __m512i cvtps_epi32(__m512 a) {
   return bits_of<__m512i>(out);
 }
 
+inline __m512i mulhi_epu16(__m512i a, __m512i b) {
+  auto x = bits_of<std::array<std::uint16_t, 32>>(a);
+  const auto y = bits_of<std::array<std::uint16_t, 32>>(b);
+  std::transform(x.begin(), x.end(), y.begin(), x.begin(),
+                 [](std::uint32_t p, std::uint32_t q) { return std::uint16_t(p * q >> 16U); });
+  return bits_of<__m512i>(x);
+}
+
 inline float reduce_add_ps(__m512 a) {
   const auto in = bits_of<Floats>(a);
   return std::accumulate(in.begin(), in.end(), 0.0F);
@@ -69,6 +77,7 @@ inline unsigned tzcnt_u32(unsigned a) { return a == 0 ? 32 : __builtin_ctz(a); }
 #define _mm512_cvtepi32_ps shim::cvtepi32_ps
 #define _mm512_cvtpd_ps shim::cvtpd_ps
 #define _mm512_cvtps_epi32 shim::cvtps_epi32
+#define _mm512_mulhi_epu16 shim::mulhi_epu16
 #define _mm512_reduce_add_ps shim::reduce_add_ps
 #define _mm512_reduce_min_ps shim::reduce_min_ps
 #define _tzcnt_u32 shim::tzcnt_u32
