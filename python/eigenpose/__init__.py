@@ -4,25 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ._core import Result, Tracker, simd
-from .data.images import read_image
-from .model import Batch, Model, load
 
 if TYPE_CHECKING:
+    from .batch import Batch
     from .data.dataset import Dataset, read_dataset
+    from .data.images import read_image
     from .evaluation import Evaluation, evaluate
     from .learning import train
+    from .model import Model, load
     from .summary import TrainingWarning
     from .training.augment.degradations import Augment, Degradation
 
 # These load on first use, so that a program which only predicts imports NumPy alone.
 _LAZY = {
     "Augment": ".training.augment.degradations",
+    "Batch": ".batch",
     "Dataset": ".data.dataset",
     "Degradation": ".training.augment.degradations",
     "Evaluation": ".evaluation",
+    "Model": ".model",
     "TrainingWarning": ".summary",
     "evaluate": ".evaluation",
+    "load": ".model",
     "read_dataset": ".data.dataset",
+    "read_image": ".data.images",
     "train": ".learning",
 }
 
@@ -49,7 +54,7 @@ if not TYPE_CHECKING:
     def __getattr__(name: str) -> object:
         if name not in _LAZY:
             raise AttributeError(f"module 'eigenpose' has no attribute {name!r}")
-        return getattr(import_module(_LAZY[name], __name__), name)
+        return globals().setdefault(name, getattr(import_module(_LAZY[name], __name__), name))
 
     def __dir__() -> list[str]:
         return __all__

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -16,7 +17,8 @@ from .data.images import ImageLike
 from .data.labelled import labelled
 from .model import Model
 from .schema.records import Label
-from .text import table
+from .text import html_table, notebook, paragraphs, table
+from .training.arrays import arc_degrees, wrapped
 
 # A larger error is another pose, not an imprecise one. Short periods get a quarter of the period.
 WRONG_DEGREES = 15.0
@@ -42,13 +44,17 @@ class Frames:
     name: NDArray[np.object_]  # the file, or "images[7]"
     true_label: NDArray[np.object_]
     true_angle: NDArray[np.float64]
+    true_tilt: NDArray[np.float64]  # NaN with one angle
     known: NDArray[np.bool_]  # the model has the true label
     label: NDArray[np.object_]
     angle: NDArray[np.float64]
+    tilt: NDArray[np.float64]
     sigma: NDArray[np.float64]
     status: NDArray[np.str_]
+    reason: NDArray[np.str_]
     distance: NDArray[np.float64]
-    error: NDArray[np.float64]  # signed degrees modulo the period; NaN unless rightly named
+    # Signed degrees modulo the period, or degrees of arc with two angles; NaN unless rightly named.
+    error: NDArray[np.float64]
     wrong: NDArray[np.bool_]  # answered with another object or a distant angle
 
 
@@ -66,6 +72,7 @@ class Figures:
     unknown: float
     wrong_but_ok: float
     within_2_sigma: float  # of the rightly named frames
+    reasons: dict[str, int] = field(hash=False)  # how many frames had each, commonest first
 
     def cells(self) -> list[str]:
         """The figures as text, in the order of COLUMNS."""
@@ -96,13 +103,36 @@ class Evaluation:
             f"{self.strangers.frames} frames refused, {self.strangers.ok:.1%} wrongly called ok."
         )
 
+    def reason_note(self) -> str:
+        """A sentence about why frames of known objects were not ok; empty if all were."""
+        counts = ", ".join(f"{count} {word}" for word, count in self.overall.reasons.items())
+        return counts and f"Frames that were not ok, by reason: {counts}."
+
+    def units(self) -> str:
+        two_angles = np.isfinite(self.frames.tilt + self.frames.true_tilt).any()
+        return "degrees of arc" if two_angles else "degrees"
+
+    def __repr__(self) -> str:
+        return f"<eigenpose.Evaluation of {len(self.frames.name)} frames>"
+
     def __str__(self) -> str:
+        lines = [table(["object", *COLUMNS], self._rows())] if self.objects else []
+        return "\n".join([*lines, *self._notes()])
+
+    def _repr_html_(self) -> str:
+        figures = html_table(["object", *COLUMNS], self._rows()) if self.objects else ""
+        return notebook(figures, paragraphs(*self._notes()))
+
+    def _rows(self) -> list[list[str]]:
         rows = [[str(label), *figures.cells()] for label, figures in self.objects.items()]
-        if len(rows) > 1:
-            rows.append(["(all)", *self.overall.cells()])
-        units = "Mean, median and p95 are angle errors in degrees, of the rightly named frames."
-        lines = [table(["object", *COLUMNS], rows), units] if rows else []
-        return "\n".join(filter(None, [*lines, self.stranger_note()]))
+        return rows + [["(all)", *self.overall.cells()]] * (len(rows) > 1)
+
+    def _notes(self) -> list[str]:
+        key = (
+            f"Mean, median and p95 are angle errors in {self.units()}, of the rightly named frames."
+        )
+        notes = key * bool(self.objects), self.reason_note(), self.stranger_note()
+        return list(filter(None, notes))
 
 
 def evaluate(
@@ -115,12 +145,14 @@ def evaluate(
 ) -> Evaluation:
     """Answer each image and compare with the truth.
 
-    Labels that the model lacks are strangers, which it should refuse. `labels` may be left out if
-    the model has one object. `progress` shows a progress bar on standard error.
+    `angles` are degrees, or (angle, tilt) pairs. Labels that the model lacks are strangers, which
+    it should refuse. `labels` may be left out if the model has one object. `progress` shows a
+    progress bar on standard error.
     """
     if not isinstance(model, Model):
         raise TypeError(f"model must come from train or load, not be a {type(model).__name__}")
     images, degrees, names = labelled(images, angles, labels)
+    poses = degrees if degrees.ndim == 2 else np.c_[degrees, np.full(len(degrees), math.nan)]
     if labels is None and DEFAULT_LABEL not in model.labels:
         if len(model.labels) > 1:
             raise ValueError(
@@ -129,7 +161,7 @@ def evaluate(
             )
         names = model.labels * len(images)
 
-    frames = _answered(model, images, degrees, names, progress)
+    frames = _answered(model, images, poses, names, progress)
     rows: dict[Label, list[int]] = {}
     for row, label in enumerate(names):
         rows.setdefault(label, []).append(row)
@@ -144,7 +176,7 @@ def evaluate(
 def _answered(
     model: Model,
     images: list[ImageLike],
-    angles: NDArray[np.float64],
+    poses: NDArray[np.float64],
     labels: list[Label],
     progress: bool,
 ) -> Frames:
@@ -161,16 +193,21 @@ def _answered(
     period = np.array([periods.get(label, math.nan) for label in labels])
     truth, found = np.array(labels, object), np.array([r.label for r in results], object)
     angle, status = np.array([r.angle for r in results]), np.array([r.status for r in results])
-    error = np.where(found == truth, (angle - angles + period / 2) % period - period / 2, math.nan)
+    tilt, turn = np.array([r.tilt for r in results]), wrapped(angle - poses[:, 0], period)
+    arc = arc_degrees(np.c_[turn, tilt], poses * (0, 1), 360)
+    error = np.where(found == truth, np.where(np.isnan(tilt + poses[:, 1]), turn, arc), math.nan)
     return Frames(
         name=np.array(names, object),
         true_label=truth,
-        true_angle=angles,
+        true_angle=poses[:, 0],
+        true_tilt=poses[:, 1],
         known=~np.isnan(period),
         label=found,
         angle=angle,
+        tilt=tilt,
         sigma=np.array([r.sigma for r in results]),
         status=status,
+        reason=np.array([r.reason for r in results]),
         distance=np.array([r.distance for r in results]),
         error=error,
         wrong=(status != "unknown") & ~(np.abs(error) <= np.minimum(WRONG_DEGREES, period / 4)),
@@ -192,6 +229,7 @@ def _figures(frames: Frames, rows: NDArray[np.bool_] | list[int]) -> Figures:
         unknown=_mean(status == "unknown"),
         wrong_but_ok=_mean(frames.wrong[rows] & (status == "ok")),
         within_2_sigma=_mean((error <= 2 * frames.sigma[rows])[named]),
+        reasons=dict(Counter(filter(None, frames.reason[rows].tolist())).most_common()),
     )
 
 

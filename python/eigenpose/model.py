@@ -6,8 +6,7 @@ import operator
 import os
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from functools import cached_property
-from itertools import count, islice
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,7 +15,8 @@ from numpy.typing import NDArray
 
 from . import _core
 from ._core import Result
-from .data.frames import naming, readable
+from .batch import Batch, decoded
+from .data.frames import readable
 from .data.images import ImageLike
 from .data.saving import write_atomically
 from .schema.records import Label, ObjectModel
@@ -26,51 +26,6 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from .summary import Summary
-
-_STATUSES = np.array(["ok", "ambiguous", "unknown"])
-_DECODED_AT_ONCE = 16
-
-
-class Batch:
-    """The results for many frames, field by field. `index` is into `model.labels`, or -1."""
-
-    def __init__(self, records: NDArray[np.void], labels: tuple[Label, ...]) -> None:
-        self._records = records
-        self._labels = labels
-
-    @property
-    def index(self) -> NDArray[np.int32]:
-        return self._field("index")
-
-    @property
-    def angle(self) -> NDArray[np.float64]:
-        return self._field("angle")
-
-    @property
-    def sigma(self) -> NDArray[np.float64]:
-        return self._field("sigma")
-
-    @property
-    def distance(self) -> NDArray[np.float64]:
-        return self._field("distance")
-
-    @cached_property
-    def label(self) -> NDArray[np.object_]:
-        return np.array([*self._labels, None], dtype=object)[self.index]
-
-    @cached_property
-    def status(self) -> NDArray[np.str_]:
-        codes: NDArray[np.uint8] = self._field("status")
-        return _STATUSES[codes]
-
-    def _field(self, name: str) -> NDArray[Any]:
-        return self._records[name]
-
-    def __len__(self) -> int:
-        return len(self._records)
-
-    def __repr__(self) -> str:
-        return f"<eigenpose.Batch of {len(self)} frames>"
 
 
 class Model(_core.Engine):
@@ -114,16 +69,15 @@ class Model(_core.Engine):
                 return Batch(records, self._labels)
         if isinstance(frames, str | os.PathLike) or not isinstance(frames, Iterable):
             raise TypeError("frames must be a sequence of images; use predict for one image")
-        # A few at a time, so that a long list of files is never in memory at once.
         parts: list[NDArray[np.void]] = []
-        arrays = map(self._numbered, frames, count())
-        while True:
-            chunk = list(islice(arrays, _DECODED_AT_ONCE))
-            records = self._answer_batch(chunk, threads, len(parts) * _DECODED_AT_ONCE)
+        answered = 0
+        # The empty chunk gives even an empty batch its fields.
+        for chunk in chain([[]], decoded(frames, threads, self._bgr)):
+            records = self._answer_batch(chunk, threads, answered)
             assert records is not None
             parts.append(records)
-            if not chunk:
-                return Batch(np.concatenate(parts), self._labels)
+            answered += len(chunk)
+        return Batch(np.concatenate(parts), self._labels)
 
     def candidates(self, frame: ImageLike, n: int = 3) -> list[Result]:
         """The `n` best distinct explanations of a frame, best first; none for a blank frame.
@@ -188,10 +142,6 @@ class Model(_core.Engine):
         """The general case of `predict`, which the core calls."""
         index = -1 if label is None else self._index(label)
         return self._answer(readable(frame, bgr=self._bgr), index)
-
-    def _numbered(self, frame: ImageLike, number: int) -> NDArray[Any]:
-        with naming(f"frame {number}"):
-            return readable(frame, bgr=self._bgr)
 
     def _object(self, label: Label) -> ObjectModel:
         return self._contents.objects[self._index(label)]

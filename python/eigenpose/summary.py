@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from .schema.records import Contents, Label, ObjectModel
-from .text import printable, table
+from .text import html_table, notebook, paragraphs, printable, table
 
 _POOR_DEGREES = 10.0  # held-out error in a full turn
 
@@ -115,7 +115,17 @@ class Summary:
             )
         return doubts
 
+    def __repr__(self) -> str:
+        return f"<eigenpose.Summary of {len(self.objects)} objects>"
+
     def __str__(self) -> str:
+        return "\n".join([self._settings(), table(*self._table()), *self._notes()])
+
+    def _repr_html_(self) -> str:
+        table = html_table(*self._table())
+        return notebook(paragraphs(self._settings()), table, paragraphs(*self._notes()))
+
+    def _settings(self) -> str:
         whole = self.region == (0, 0, 1, 1)
         settings = [
             f"{len(self.objects)} object{'s' * (len(self.objects) != 1)}",
@@ -133,11 +143,15 @@ class Summary:
             * (not whole),
             f"{self.size / 1e6:.1f} MB",
         ]
+        return ", ".join(settings)
+
+    def _table(self) -> tuple[list[str], list[list[str]]]:
         header = ["object", "photos", "angles", "period", "held-out error", "degraded"]
         header += ["p", "residual", "energy ratio"] * (self.method == "circle")
-        rows = [_row(entry) for entry in self.objects]
-        notes = [f"note: {printable(doubt)}" for doubt in self.doubts()]
-        return "\n".join([", ".join(settings), table(header, rows), *notes])
+        return header, [_row(entry) for entry in self.objects]
+
+    def _notes(self) -> list[str]:
+        return [f"note: {printable(doubt)}" for doubt in self.doubts()]
 
 
 def summarize(contents: Contents, size: int) -> Summary:

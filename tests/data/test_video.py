@@ -52,8 +52,8 @@ def film(path, draw, angles, times=None):
 def assert_angles(path, truth, within=0.4, **options):
     """Each view is the frame that was filmed at its angle, and the views go all the way round."""
     images, angles, labels = read_dataset(path, **options)
-    filmed = {frame.tobytes(): a for (_, frame), a in zip(read_video(path), truth, strict=True)}
-    off = np.subtract(angles, [filmed[image.tobytes()] for image in images])
+    filmed = {bytes(np.asarray(f)): a for (_, f), a in zip(read_video(path), truth, strict=True)}
+    off = np.subtract(angles, [filmed[bytes(np.asarray(image))] for image in images])
     assert np.abs((off + 180) % 360 - 180).max() < within
     assert np.diff([*angles, 360]).max() < 20
     assert (angles[0], set(labels)) == (0, {path.stem})
@@ -123,7 +123,7 @@ def test_the_containers_rotation_is_honoured(tmp_path):
     path.write_bytes(data)
     ((seconds, frame),) = read_video(path)
     assert (seconds, frame.full_size) == (0, (32, 48))
-    assert np.abs(frame.astype(int) - np.rot90(solid(0))).mean() < 8
+    assert np.abs(np.asarray(frame, int) - np.rot90(solid(0))).mean() < 8
 
 
 def test_a_long_wide_video_is_thinned_and_shrunk(tmp_path):

@@ -92,3 +92,30 @@ def test_a_bad_image_is_named(model):
         eigenpose.evaluate(model, [good, None], [0, 0], [7, 7])
     with pytest.raises(TypeError, match="train or load"):
         eigenpose.evaluate("parts.epose", [good], [0], [7])
+
+
+def test_reasons_are_counted(model):
+    blank = np.zeros((64, 64))
+    found = eigenpose.evaluate(model, [*render(0, [5]), blank, blank], [5] * 3, [7] * 3)
+    assert found.frames.reason.tolist() == ["", "blank", "blank"]
+    assert found.overall.reasons == found.objects[7].reasons == {"blank": 2}
+    assert "by reason: 2 blank." in str(found)
+
+
+def test_two_angles_give_degrees_of_arc(tilted):
+    images = [Solid(0).render(angle, 48, tilt=40) for angle in (10, 100, 200)]
+    batch = tilted.predict_batch(images)
+    planted = np.array([(0, 3), (2, 0), (-360, 20)])
+    found = eigenpose.evaluate(tilted, images, np.c_[batch.angle, batch.tilt] + planted)
+    assert found.frames.error == pytest.approx([3, 2 * np.cos(np.radians(batch.tilt[1])), 20], 1e-3)
+    assert found.frames.wrong.tolist() == [False, False, True]
+    assert "degrees of arc" in str(found)
+
+
+def test_jupyter_shows_tables_in_which_labels_stay_text(model):
+    found = eigenpose.evaluate(model, render(0, [5, 5]), [5, 5], [7, "<b>"])
+    assert "&lt;b&gt;" in found._repr_html_()
+    for shown in found, model.summary():
+        assert '<td class="name">7</td>' in shown._repr_html_()
+        assert "<b>" not in shown._repr_html_()
+        assert len(repr(shown)) < 40

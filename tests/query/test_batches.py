@@ -1,7 +1,12 @@
+import pickle
+import threading
+
 import numpy as np
 import pytest
 from PIL import Image
 
+import eigenpose
+from eigenpose.data.frames import Reduced
 from eigenpose.synthetic import occlude
 from scenes import SIZE, TURN, answers, photo, photos, spoiled, train_with_doubts
 
@@ -140,3 +145,49 @@ def test_one_image_is_not_a_batch(model, one):
 def test_a_bad_number_of_threads(model, frames, threads, error):
     with pytest.raises(error):
         model.predict_batch(frames, threads=threads)
+
+
+def test_a_batch_is_a_sequence_of_results_and_a_table_of_fields(model, frames):
+    batch, results = model.predict_batch(frames), list(map(model.predict, frames))
+    assert list(batch) == list(pickle.loads(pickle.dumps(batch))) == results
+    assert (batch[3], batch[np.int64(-1)]) == (results[3], results[-1])
+    assert list(batch[5:9]) == results[5:9]
+    assert list(batch[batch.reason == "blank"]) == results[-1:]
+    for name in results[0].to_dict():
+        np.testing.assert_array_equal(getattr(batch, name), [getattr(r, name) for r in results])
+    assert list(batch.to_dict()) == list(results[0].to_dict())[:-2]
+    assert {column.shape for column in batch.to_dict().values()} == {(len(frames),)}
+    with pytest.raises(IndexError):
+        batch[len(frames)]
+
+
+def test_files_are_decoded_on_as_many_threads_as_asked(model, monkeypatch):
+    together = threading.Barrier(3, timeout=10)
+
+    def read(path):
+        together.wait()
+        return photo(0, float(path))
+
+    monkeypatch.setattr("eigenpose.data.frames.read_image", read)
+    batch = model.predict_batch(["10", "20", "30"], threads=3)
+    np.testing.assert_allclose(batch.angle, [10, 20, 30], atol=0.5)
+
+
+def test_a_generator_may_refill_one_buffer(model, frames):
+    def camera(buffer):
+        for buffer[:] in frames[:20]:
+            yield buffer
+
+    assert rows(model.predict_batch(camera(frames[0].copy()))) == answers(model, frames[:20])
+
+
+def test_a_videos_frames_are_rgb_whatever_the_models_order():
+    rgb = [photo(0, angle, color=True) for angle in TURN]
+    filmed = [Reduced(frame, (SIZE, SIZE)) for frame in rgb]
+    model = eigenpose.train(filmed, TURN, color="bgr")
+    right = model.predict(rgb[4][..., ::-1].copy())
+    assert right.status == "ok"
+    assert [model.predict(filmed[4]) for _ in range(2)] == [right] * 2
+    assert model.predict_batch(filmed)[4] == right
+    tracker = model.track()
+    assert [tracker.update(filmed[4], t).distance for t in range(2)] == [right.distance] * 2

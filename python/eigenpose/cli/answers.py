@@ -10,13 +10,10 @@ import sys
 from collections.abc import Sequence
 
 from .._core import Result
+from ..batch import FIELDS
 from ..text import printable
 from .frames import Frame
 
-FIELDS = (
-    *("label", "angle", "sigma", "status", "distance", "reason"),
-    *("x", "y", "scale", "roll", "tilt"),
-)
 TRACKED_FIELDS = (*FIELDS, "turned", "speed")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 

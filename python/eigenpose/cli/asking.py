@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from .._core import Result
+from ..batch import FIELDS
 from ..data.frames import readable
 from ..data.video import is_video
 from ..model import Model, load
-from .answers import FIELDS, TRACKED_FIELDS, Printer
+from .answers import TRACKED_FIELDS, Printer
 from .frames import Frame, for_each_file, listed
 from .inputs import known_label
 from .terminal import say

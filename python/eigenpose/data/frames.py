@@ -15,31 +15,23 @@ from .images import ImageLike, is_pillow, pillow_layers, read_alpha, read_image
 _READ_AS_THEY_ARE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
 
 
-class Reduced(np.ndarray[Any, Any]):
-    """A grey or RGB image, shrunk as it was decoded. Places in results refer to its full size."""
+class Reduced:
+    """A grey or RGB image, shrunk as it was decoded. A model learns it as if at its full size.
 
-    _shrinkage = (1.0, 1.0)  # across and down; a ratio, so that it holds for a crop too
+    `np.asarray` gives its pixels. It is no array itself, or the core would read it in the order of
+    the caller's own arrays, which may be BGR.
+    """
 
-    def __new__(cls, pixels: NDArray[Any], full_size: tuple[int, int]) -> Reduced:
-        reduced = pixels.view(cls)
-        reduced._shrinkage = full_size[0] / pixels.shape[1], full_size[1] / pixels.shape[0]
-        return reduced
+    def __init__(self, pixels: NDArray[Any], full_size: tuple[int, int]) -> None:
+        self._pixels = pixels
+        self.shape = pixels.shape
+        self.full_size = full_size  # the width and height before shrinking
 
-    @property
-    def full_size(self) -> tuple[int, int]:
-        """The width and height before shrinking."""
-        across, down = self._shrinkage
-        return round(self.shape[1] * across), round(self.shape[0] * down)
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return self._pixels.astype(dtype or self._pixels.dtype, copy=bool(copy))
 
-    def __array_finalize__(self, source: object) -> None:
-        if isinstance(source, Reduced):
-            self._shrinkage = source._shrinkage
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return np.asarray(self).view, (Reduced,), self._shrinkage
-
-    def __setstate__(self, shrinkage: Any) -> None:
-        self._shrinkage = shrinkage
+    def __repr__(self) -> str:
+        return "<eigenpose frame of {}x{} pixels>".format(*self.full_size)
 
 
 def full_size(image: ImageLike, pixels: NDArray[Any]) -> tuple[int, int]:
@@ -113,7 +105,7 @@ def snapshot(image: ImageLike) -> ImageLike:
         colour, alpha = pillow_layers(image)
         plain = alpha is None or colour.dtype != np.uint8
         return fromarray(as_array(image) if plain else np.dstack([colour, np.asarray(alpha)]))
-    if isinstance(image, str | os.PathLike):
+    if isinstance(image, str | os.PathLike | Reduced):
         return image
     return (image if isinstance(image, np.ndarray) else _shared(image)).copy()
 

@@ -12,8 +12,8 @@ from PIL import Image
 from ..data.frames import readable
 from ..data.images import ImageLike
 from ..evaluation import Frames
+from ..text import escaped, html_table
 from . import markup, plots
-from .markup import text
 
 _PAIRS = 40
 _THUMBNAILS = 8  # of each kind
@@ -35,7 +35,7 @@ def confusions(frames: Frames) -> str:
     ]
     cut = f" These are the commonest {_PAIRS} of {len(pairs)} pairs." * (len(pairs) > _PAIRS)
     header = ["object", "taken for", "frames", "share of its frames", "called ok"]
-    table = markup.table(header, lines, names=2)
+    table = html_table(header, lines, names=2)
     return markup.section("Confusions", "Frames that were given another label." + cut, table)
 
 
@@ -86,11 +86,11 @@ def worst(frames: Frames, images: Sequence[ImageLike], *, bgr: bool) -> str:
 
 
 def _caption(frames: Frames, row: int) -> str:
-    truth = f"{text(frames.true_label[row])} at {frames.true_angle[row]:.1f}°"
-    answer = f"{text(frames.label[row])} at {frames.angle[row]:.1f}°<br>{frames.status[row]}"
+    truth = f"{escaped(frames.true_label[row])} at {frames.true_angle[row]:.1f}°"
+    answer = f"{escaped(frames.label[row])} at {frames.angle[row]:.1f}°<br>{frames.status[row]}"
     if frames.status[row] == "unknown":
         answer = f"unknown<br>distance {frames.distance[row]:.2f}"
-    return f"<b>{text(PurePath(frames.name[row]).name)}</b><br>{truth}<br>→ {answer}"
+    return f"<b>{escaped(PurePath(frames.name[row]).name)}</b><br>{truth}<br>→ {answer}"
 
 
 def _thumbnail(image: ImageLike, bgr: bool) -> Image.Image:

@@ -16,8 +16,8 @@ from ..evaluation import COLUMNS, WRONG_DEGREES, Evaluation, Frames
 from ..model import Model
 from ..schema.records import Label
 from ..summary import Summary
+from ..text import escaped, html_table
 from . import geometry, markup, mistakes, plots
-from .markup import text
 
 _EIGENIMAGES = 16
 _ON_CIRCLE = 72  # frames of an object; each is read again
@@ -74,7 +74,7 @@ def write_report(
 
 
 def _figures(evaluation: Evaluation, summary: Summary, training: bool) -> str:
-    strangers = text(evaluation.stranger_note())
+    strangers = escaped(evaluation.stranger_note())
     if not evaluation.objects:
         return markup.section("Accuracy", f"No frame shows an object of the model. {strangers}")
     overall = dict(zip(COLUMNS, evaluation.overall.cells(), strict=True))
@@ -100,12 +100,12 @@ def _figures(evaluation: Evaluation, summary: Summary, training: bool) -> str:
         f"Wrong means another object, or an angle that is off by over {WRONG_DEGREES:g}° or a "
         f"quarter of the period. {strangers}",
         markup.grid("tiles", (f"<div><b>{value}</b>{name}</div>" for name, value in tiles.items())),
-        markup.table(header, rows.values()),
+        html_table(header, rows.values()),
     )
 
 
 def _model(summary: Summary) -> str:
-    lines = [text(line) for line in str(summary).split("\n")]
+    lines = [escaped(line) for line in str(summary).split("\n")]
     # Under a long table, the notes would be missed.
     notes = "<br>".join(line for line in lines if line.startswith("note: "))
     rest = "\n".join(line for line in lines if not line.startswith("note: "))
@@ -167,7 +167,7 @@ def _objects(
         else:
             plot.set_manifold(geometry.manifold(model, label))
         mean = f"mean error {own.mean:.2f}°" if own.named else "never named"
-        caption = f"<b>{text(label)}</b> {mean}, held-out {entry.error:.2f}°"
+        caption = f"<b>{escaped(label)}</b> {mean}, held-out {entry.error:.2f}°"
         caption += f", period {entry.period:.4g}°" * (entry.period < 360)
         figures.append(markup.figure(markup.picture(plot.draw(), f"Errors of {label}"), caption))
     shape = "where its circle map sends the frames" if circle else "its manifold"
