@@ -1,6 +1,7 @@
 #include "engine.hpp"
 
 #include <pybind11/numpy.h>
+#include <pybind11/stl.h>
 
 #include <utility>
 
@@ -129,6 +130,7 @@ void bind_engine(py::module_& module) {
            })
       .def("_answer_batch", predict_batch)
       .def("_candidates", candidates)
+      .def("_find", find)
       .def("_project", project);
   bind_tracker(module);
 }

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "api/threads.hpp"
+#include "finding.hpp"
 #include "pool.hpp"
 
 namespace eigenpose::bindings {
@@ -36,6 +37,7 @@ struct Engine {
   detail::Tables tables;
   detail::Scratch scratch; // for calls that hold the GIL throughout
   Pool<detail::Scratch> scratches;
+  Pool<Finding> findings;
 
   // A batch takes this, or makes its own if another has.
   detail::Memories spare;

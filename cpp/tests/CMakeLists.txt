@@ -19,7 +19,7 @@ add_library(check OBJECT check.cpp)
 eigenpose_configure(check)
 target_link_libraries(check PUBLIC eigenpose)
 
-set(tests answers c_abi errors model_files threads tracker)
+set(tests answers c_abi errors find model_files threads tracker)
 if(UNIX)
   list(APPEND tests frames)
 endif()

@@ -28,8 +28,7 @@ struct Trained {
   std::vector<Sample> samples;
 };
 
-inline constexpr std::array kTrained = {"default",   "circle", "colour",
-                                        "occlusion", "arc",    "mirrored"};
+inline constexpr std::array kTrained = {"default", "circle", "colour", "occlusion", "arc", "many"};
 constexpr std::size_t kCandidates = 3;
 
 std::string fixture_path(const std::string& name);

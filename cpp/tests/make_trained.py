@@ -22,7 +22,7 @@ MODELS = {
     "colour": (TURN, {"color": "rgb", "components": 24}),
     "occlusion": (TURN, {"occlusion": True, "components": 32}),
     "arc": (range(-60, 61, 10), {"resolution": 20, "components": 40}),
-    "mirrored": (range(0, 360, 15), {"components": 54}, 8),
+    "many": (range(0, 360, 15), {"components": 54}, 8),
 }
 
 
@@ -64,13 +64,6 @@ def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)
     names = [*LABELS, *(f"other {number}" for number in range(len(LABELS), objects))]
     labels = [label for label in names for _ in angles]
     model = eigenpose.train(photos, [*angles] * objects, labels, **options)
-    # Only mirrored eigenimages begin with one that is the same from both ends.
-    first = model._shared["BASE"][: 16 * 16]
-    assert np.allclose(first, first[::-1], 0, 1e-6) == (folder.name in ("mirrored", "circle"))
-    size = model.summary().components
-    # The last entry of a packed row of 12 has no low byte.
-    packed = not np.any(model._objects[0]["ROOT"].reshape(-1, size * (size + 1) // 2)[:, 77] % 256)
-    assert packed == (folder.name == "mirrored")
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
 

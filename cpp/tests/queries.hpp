@@ -8,9 +8,11 @@ public:
   // All that may allocate happens here, and no query is made.
   explicit Queries(const std::string& name)
       : trained_(load_trained(name)), workspace_(trained_.model), tracker_(trained_.model),
-        results_(trained_.samples.size()), c_results_(results_.size(), EIGENPOSE_RESULT_INIT) {
+        finder_(trained_.model, kFoundSide, kFoundSide), results_(trained_.samples.size()),
+        c_results_(results_.size(), EIGENPOSE_RESULT_INIT) {
     eigenpose_model_load(trained_.path.c_str(), &c_model_, nullptr);
     eigenpose_workspace_create(c_model_, &c_workspace_, nullptr);
+    eigenpose_finder_create(c_model_, kFoundSide, kFoundSide, &c_finder_, nullptr);
     eigenpose_tracker_create(c_model_, &c_tracker_, nullptr);
     for (const Sample& sample : trained_.samples) {
       frames_.push_back(sample.frame());
@@ -20,6 +22,7 @@ public:
   Queries(const Queries&) = delete;
   Queries& operator=(const Queries&) = delete;
   ~Queries() {
+    eigenpose_finder_free(c_finder_);
     eigenpose_tracker_free(c_tracker_);
     eigenpose_workspace_free(c_workspace_);
     eigenpose_model_free(c_model_);
@@ -46,6 +49,10 @@ public:
       right &= (eigenpose_model_label(c_model_, out->index) != nullptr) == (out->index >= 0);
       right &= !eigenpose_tracker_update(c_tracker_, in, ++seconds_, c_workspace_, out, nullptr) &&
                tracker_.update(frames_[i], seconds_, workspace_).index == out->index;
+      if (std::max(sample.width, sample.height) <= kFoundSide) {
+        right &= !eigenpose_find(c_finder_, in, nullptr, out, count, &c_found, nullptr) &&
+                 finder_.find(frames_[i], results_.data(), count) == c_found;
+      }
     }
     model.predict_batch(frames_.data(), count, workspace_, results_.data());
     return !eigenpose_predict_batch(c_model_, c_frames_.data(), count, c_workspace_, out,
@@ -54,9 +61,13 @@ public:
   }
 
 private:
+  static constexpr int kFoundSide = 128; // pixels
+
   Trained trained_;
   eigenpose::Workspace workspace_;
   eigenpose::Tracker tracker_;
+  eigenpose::Finder finder_;
+  eigenpose_finder* c_finder_ = nullptr;
   double seconds_ = 0;
   eigenpose_tracker* c_tracker_ = nullptr;
   eigenpose_model* c_model_ = nullptr;

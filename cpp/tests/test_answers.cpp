@@ -26,7 +26,7 @@ void check_agrees(const Result& result, const Result& expected) {
 void check_model(const Trained& trained) {
   const Model& model = trained.model;
   about(trained.path);
-  CHECK(model.size() == (trained.path.find("/mirrored/") == std::string::npos ? 3 : 8));
+  CHECK(model.size() == (trained.path.find("/many/") == std::string::npos ? 3 : 8));
   CHECK(model.label(1) == "Gehäuse 2" && model.label(2) == "歯車");
   CHECK(model.period(0) == 360);
 

@@ -50,6 +50,15 @@ class Engine:
         self, frames: NDArray[Any] | list[Any], threads: int, first: int
     ) -> NDArray[np.void] | None: ...
     def _candidates(self, frame: NDArray[Any], most: int) -> list[Result]: ...
+    def _find(
+        self,
+        frame: NDArray[Any],
+        least_scale: float,
+        most_scale: float,
+        index: int,
+        region: tuple[float, ...] | None,
+        count: int | None,
+    ) -> list[Result]: ...
     def _project(self, frame: NDArray[Any]) -> NDArray[np.float32]: ...
 
 @final

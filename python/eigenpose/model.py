@@ -88,6 +88,31 @@ class Model(_core.Engine):
             raise ValueError(f"n must be at least 1, not {n}")
         return self._candidates(readable(frame, bgr=self._bgr), n)
 
+    def find(
+        self,
+        frame: ImageLike,
+        *,
+        scale: float | tuple[float, float] = (0.7, 1.4),
+        label: Label | None = None,
+        region: tuple[float, float, float, float] | None = None,
+        count: int | None = None,
+    ) -> list[Result]:
+        """Every known object in a whole frame, best first, without holding the GIL.
+
+        `scale` is the objects' size against the training photos': a range, or one number. `region`
+        is where to look, as (left, top, right, bottom) in pixels. `count` is the most to return.
+        """
+        scales = np.asarray(scale, float)
+        if scales.shape not in ((), (2,)):
+            raise ValueError(f"scale must be a number or (least, most), not {scale!r}")
+        if region is not None and np.shape(region) != (4,):
+            raise ValueError(f"region must be (left, top, right, bottom), not {region!r}")
+        if count is not None and operator.index(count) < 1:
+            raise ValueError(f"count must be at least 1, not {count}")
+        index = -1 if label is None else self._index(label)
+        pixels = readable(frame, bgr=self._bgr)
+        return self._find(pixels, scales.flat[0], scales.flat[-1], index, region, count)
+
     def track(self) -> _core.Tracker:
         """Return a tracker, whose `update(frame, seconds)` also gives `turned` and `speed`."""
         return _core.Tracker(self, lambda frame: readable(frame, bgr=self._bgr))

@@ -22,6 +22,7 @@ extern "C" {
 
 typedef struct eigenpose_model eigenpose_model;
 typedef struct eigenpose_workspace eigenpose_workspace;
+typedef struct eigenpose_finder eigenpose_finder;
 typedef struct eigenpose_tracker eigenpose_tracker;
 
 /* Zero for success. Later versions may add codes. */
@@ -161,6 +162,31 @@ EIGENPOSE_API eigenpose_code eigenpose_candidates(const eigenpose_model* model,
                                                   eigenpose_workspace* workspace,
                                                   eigenpose_result* results, size_t capacity,
                                                   size_t* count, eigenpose_error* error);
+
+/* It may grow as a frame may. Start from EIGENPOSE_FIND_OPTIONS_INIT. */
+typedef struct eigenpose_find_options {
+  uint32_t struct_size;
+  int32_t object;                   /* the index of the only one to look for; -1 for any */
+  double least_scale, most_scale;   /* against the training photos; within 0.25 to 16 */
+  int32_t left, top, right, bottom; /* pixels: where to look; all 0 for the whole frame */
+} eigenpose_find_options;
+
+#define EIGENPOSE_FIND_OPTIONS_INIT {sizeof(eigenpose_find_options), -1, 0.7, 1.4, 0, 0, 0, 0}
+
+/* A finder is the workspace for whole frames up to a size, and serves one query at a time. It may
+ * outlive its model, and freeing NULL does nothing. On failure, *finder is NULL. */
+EIGENPOSE_API eigenpose_code eigenpose_finder_create(const eigenpose_model* model,
+                                                     int32_t most_width, int32_t most_height,
+                                                     eigenpose_finder** finder,
+                                                     eigenpose_error* error);
+EIGENPOSE_API void eigenpose_finder_free(eigenpose_finder* finder);
+
+/* Writes the known objects in a frame, best first, and their number to *count. None is unknown.
+ * `options` may be NULL, for those of EIGENPOSE_FIND_OPTIONS_INIT. */
+EIGENPOSE_API eigenpose_code eigenpose_find(eigenpose_finder* finder, const eigenpose_frame* frame,
+                                            const eigenpose_find_options* options,
+                                            eigenpose_result* results, size_t capacity,
+                                            size_t* count, eigenpose_error* error);
 
 /* A tracker follows one turning object through frames in order of time: the first that is seen with
  * status ok. Over a frame that it cannot believe, it carries the angle on, as COASTING. Once it has

@@ -18,6 +18,7 @@ namespace eigenpose {
 namespace detail {
 struct Tables;
 struct Memory;
+class Finder;
 class Tracker;
 } // namespace detail
 
@@ -85,6 +86,12 @@ struct Result {
 
 constexpr int kAnyObject = -1;
 
+struct FindOptions {
+  double least_scale = 0.7, most_scale = 1.4; // against the training photos; within 0.25 to 16
+  int object = kAnyObject;
+  int left = 0, top = 0, right = 0, bottom = 0; // pixels: where to look; all 0 for the whole frame
+};
+
 // The number rises whenever a layout in this header changes. A program that was compiled with
 // another one then fails to link or to start, and cannot misread its results.
 inline namespace abi2 {
@@ -115,6 +122,7 @@ public:
                          std::size_t capacity) const;
 
 private:
+  friend class Finder;
   friend class Tracker;
   friend class Workspace;
   explicit Model(std::shared_ptr<const detail::Tables> tables);
@@ -137,6 +145,26 @@ private:
   friend class Model;
   std::shared_ptr<const detail::Tables> tables_;
   std::unique_ptr<detail::Memory> memory_;
+};
+
+// Finds every known object in whole frames up to a size. It holds the memory for that, and serves
+// one query at a time. The first finder of a model also builds tables that all of them share.
+class EIGENPOSE_API Finder {
+public:
+  Finder(Model model, int most_width, int most_height);
+  Finder(Finder&& other) noexcept;
+  Finder& operator=(Finder&& other) noexcept;
+  Finder(const Finder&) = delete;
+  Finder& operator=(const Finder&) = delete;
+  ~Finder();
+
+  // Writes the best results, best first, and returns how many. None is unknown.
+  std::size_t find(const Frame& frame, Result* results, std::size_t capacity,
+                   const FindOptions& options = {});
+
+private:
+  Model model_;
+  std::unique_ptr<detail::Finder> memory_;
 };
 
 // Follows one turning object through frames in order of time: the first that is seen with status

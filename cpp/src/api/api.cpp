@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "api/batch.hpp"
+#include "find/find.hpp"
 #include "model/file.hpp"
 #include "query/track.hpp"
 
@@ -156,6 +157,27 @@ Workspace::Workspace(const Model& model)
 Workspace::Workspace(Workspace&& other) noexcept = default;
 Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 Workspace::~Workspace() = default;
+
+Finder::Finder(Model model, int most_width, int most_height)
+    : model_(std::move(model)),
+      memory_(std::make_unique<detail::Finder>(*model_.tables_, most_width, most_height)) {}
+Finder::Finder(Finder&& other) noexcept = default;
+Finder& Finder::operator=(Finder&& other) noexcept = default;
+Finder::~Finder() = default;
+
+std::size_t Finder::find(const Frame& frame, Result* results, std::size_t capacity,
+                         const FindOptions& options) {
+  const auto& [least_scale, most_scale, object, left, top, right, bottom] = options;
+  if (object != kAnyObject) {
+    object_at(*model_.tables_, object);
+  }
+  const detail::Pixels pixels = pixels_of(frame);
+  const detail::Window region =
+      left == 0 && top == 0 && right == 0 && bottom == 0
+          ? detail::window_of({0, 0, 1, 1}, pixels)
+          : detail::Window{double(left), double(top), double(right), double(bottom)};
+  return memory_->find(pixels, {least_scale, most_scale, object}, region, results, capacity);
+}
 
 Tracker::Tracker(Model model)
     : model_(std::move(model)), state_(std::make_unique<detail::Tracker>()) {}

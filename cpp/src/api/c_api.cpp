@@ -8,15 +8,17 @@
 #include <vector>
 
 #include "api/batch.hpp"
-#include "eigenpose/eigenpose.h"
-#include "eigenpose/eigenpose.hpp"
+#include "api/c_structs.hpp"
+#include "api/finding.hpp"
 
 using eigenpose::Error;
-using eigenpose::ErrorCode;
-using eigenpose::PixelFormat;
 using eigenpose::Reason;
 using eigenpose::Result;
-using eigenpose::Status;
+using eigenpose::detail::Frames;
+using eigenpose::detail::narrowed;
+using eigenpose::detail::non_null;
+using eigenpose::detail::options_of;
+using eigenpose::detail::Results;
 
 struct eigenpose_model {
   eigenpose::Model model;
@@ -36,43 +38,19 @@ struct eigenpose_workspace {
   std::vector<Result> results;
 };
 
+struct eigenpose_finder {
+  eigenpose_finder(const eigenpose::Model& model, int width, int height)
+      : finder(model, width, height), results(eigenpose::detail::most_found(width, height)) {}
+
+  eigenpose::Finder finder;
+  std::vector<Result> results;
+};
+
 struct eigenpose_tracker {
   eigenpose::Tracker tracker;
 };
 
 namespace {
-
-static_assert(EIGENPOSE_ERROR_ARGUMENT == int(ErrorCode::bad_argument) &&
-              EIGENPOSE_ERROR_FRAME == int(ErrorCode::bad_frame) &&
-              EIGENPOSE_ERROR_MODEL == int(ErrorCode::bad_model) &&
-              EIGENPOSE_ERROR_IO == int(ErrorCode::io));
-static_assert(EIGENPOSE_GRAY8 == int(PixelFormat::gray8) &&
-              EIGENPOSE_GRAY16 == int(PixelFormat::gray16) &&
-              EIGENPOSE_GRAY32F == int(PixelFormat::gray32f) &&
-              EIGENPOSE_RGB == int(PixelFormat::rgb) && EIGENPOSE_BGR == int(PixelFormat::bgr) &&
-              EIGENPOSE_RGBA == int(PixelFormat::rgba) &&
-              EIGENPOSE_BGRA == int(PixelFormat::bgra) &&
-              EIGENPOSE_YUYV == int(PixelFormat::yuyv) && EIGENPOSE_UYVY == int(PixelFormat::uyvy));
-static_assert(EIGENPOSE_STATUS_OK == int(Status::ok) &&
-              EIGENPOSE_STATUS_AMBIGUOUS == int(Status::ambiguous) &&
-              EIGENPOSE_STATUS_UNKNOWN == int(Status::unknown));
-static_assert(EIGENPOSE_REASON_NONE == int(Reason::none) &&
-              EIGENPOSE_REASON_BLANK == int(Reason::blank) &&
-              EIGENPOSE_REASON_UNFAMILIAR == int(Reason::unfamiliar) &&
-              EIGENPOSE_REASON_DETAIL == int(Reason::detail) &&
-              EIGENPOSE_REASON_COLOUR == int(Reason::colour) &&
-              EIGENPOSE_REASON_OUTSIDE == int(Reason::outside) &&
-              EIGENPOSE_REASON_LOOKALIKE == int(Reason::lookalike) &&
-              EIGENPOSE_REASON_SYMMETRY == int(Reason::symmetry) &&
-              EIGENPOSE_REASON_VAGUE == int(Reason::vague) &&
-              EIGENPOSE_REASON_COASTING == int(Reason::coasting) &&
-              EIGENPOSE_REASON_LOST == int(Reason::lost));
-
-// The structs' sizes in the first release.
-constexpr std::size_t kFirstFrameBytes = offsetof(eigenpose_frame, data) + sizeof(void*);
-constexpr std::size_t kFirstResultBytes = offsetof(eigenpose_result, reason);
-// No version's structs will be larger, so a size beyond this was never set.
-constexpr std::size_t kMaxStructBytes = 256;
 
 eigenpose_code fail(eigenpose_code code, const char* message, eigenpose_error* error) {
   if (error != nullptr) {
@@ -100,87 +78,6 @@ template <class Call> eigenpose_code guarded(eigenpose_error* error, Call call) 
     return fail(EIGENPOSE_ERROR_INTERNAL, "an unknown exception was thrown", error);
   }
 }
-
-template <class T> T* non_null(T* pointer, const char* name) {
-  if (pointer == nullptr) {
-    throw Error(ErrorCode::bad_argument, std::string("the argument `") + name + "` is null");
-  }
-  return pointer;
-}
-
-// An unknown value stays unknown, though the enum has only a byte.
-template <class Enum> Enum narrowed(std::int32_t value) {
-  return static_cast<Enum>(std::min<std::uint32_t>(static_cast<std::uint32_t>(value), 255));
-}
-
-// The bytes from an element of the caller's array to the next.
-template <class Struct>
-std::size_t step_of(const Struct* first, std::size_t least, const char* name) {
-  const std::size_t size = non_null(first, name)->struct_size;
-  if (size < least || size > kMaxStructBytes) {
-    throw Error(ErrorCode::bad_argument, std::string("the struct_size of `") + name + "` is " +
-                                             std::to_string(size) +
-                                             "; start from the struct's INIT macro");
-  }
-  return size;
-}
-
-// A caller's frames, in the caller's version of the struct.
-class Frames {
-public:
-  Frames(const eigenpose_frame* first, const char* name)
-      : bytes_(reinterpret_cast<const char*>(first)),
-        step_(step_of(first, kFirstFrameBytes, name)) {}
-
-  eigenpose::Frame operator[](std::size_t index) const {
-    const char* at = bytes_ + index * step_;
-    const std::size_t shared = std::min(step_, sizeof(eigenpose_frame));
-    eigenpose_frame frame{};
-    std::memcpy(&frame, at, shared);
-    if (std::any_of(at + shared, at + step_, [](char byte) { return byte != 0; })) {
-      throw Error(ErrorCode::bad_frame,
-                  "the frame sets a field that this library does not know; upgrade eigenpose");
-    }
-    return {frame.data, frame.width, frame.height, frame.stride,
-            narrowed<PixelFormat>(frame.format)};
-  }
-
-private:
-  const char* bytes_;
-  std::size_t step_;
-};
-
-// A caller's results, in the caller's version of the struct.
-class Results {
-public:
-  Results(eigenpose_result* first, const char* name)
-      : bytes_(reinterpret_cast<char*>(first)), step_(step_of(first, kFirstResultBytes, name)) {}
-
-  void set(std::size_t index, const Result& result) const {
-    const eigenpose_result converted = {static_cast<std::uint32_t>(step_),
-                                        result.index,
-                                        static_cast<std::int32_t>(result.status),
-                                        result.angle,
-                                        result.sigma,
-                                        result.distance,
-                                        static_cast<std::int32_t>(result.reason),
-                                        result.x,
-                                        result.y,
-                                        result.scale,
-                                        result.roll,
-                                        result.tilt,
-                                        result.turned,
-                                        result.speed};
-    char* at = bytes_ + index * step_;
-    const std::size_t shared = std::min(step_, sizeof converted);
-    std::memcpy(at, &converted, shared);
-    std::fill(at + shared, at + step_, '\0');
-  }
-
-private:
-  char* bytes_;
-  std::size_t step_;
-};
 
 // Returns how many frames it answered. That is short of `count` if a run holds a bad frame, which
 // the caller can then find one frame at a time.
@@ -303,9 +200,34 @@ eigenpose_code eigenpose_candidates(const eigenpose_model* model, const eigenpos
     std::vector<Result>& found = workspace->results;
     *count = known.candidates(Frames(frame, "frame")[0], scratch, found.data(),
                               std::min(capacity, found.size()));
-    for (std::size_t i = 0; i < *count; ++i) {
-      out.set(i, found[i]);
+    out.set_first(*count, found.data());
+  });
+}
+
+eigenpose_code eigenpose_finder_create(const eigenpose_model* model, int32_t most_width,
+                                       int32_t most_height, eigenpose_finder** finder,
+                                       eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(finder, "finder") = nullptr;
+    *finder = new eigenpose_finder(non_null(model, "model")->model, most_width, most_height);
+  });
+}
+
+void eigenpose_finder_free(eigenpose_finder* finder) { delete finder; }
+
+eigenpose_code eigenpose_find(eigenpose_finder* finder, const eigenpose_frame* frame,
+                              const eigenpose_find_options* options, eigenpose_result* results,
+                              size_t capacity, size_t* count, eigenpose_error* error) {
+  return guarded(error, [&] {
+    *non_null(count, "count") = 0;
+    std::vector<Result>& found = non_null(finder, "finder")->results;
+    if (capacity == 0) {
+      return;
     }
+    const Results out(results, "results");
+    *count = finder->finder.find(Frames(frame, "frame")[0], found.data(),
+                                 std::min(capacity, found.size()), options_of(options));
+    out.set_first(*count, found.data());
   });
 }
 
