@@ -1,6 +1,8 @@
 // Every query of the C and C++ interfaces on every frame of a model, for the real-time tests.
 #pragma once
 
+#include <algorithm>
+
 #include "fixtures.hpp"
 
 class Queries {

@@ -1,4 +1,5 @@
 // Finding through C and C++.
+#include <algorithm>
 #include <cmath>
 
 #include "check.hpp"
