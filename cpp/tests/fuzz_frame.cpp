@@ -49,12 +49,12 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   static std::vector<Target> targets = load_targets();
   FuzzedDataProvider input(data, size);
   Target& target = targets[input.ConsumeIntegralInRange<std::size_t>(0, targets.size() - 1)];
-  const int format = input.ConsumeIntegralInRange(0, 7);
+  const int format = input.ConsumeIntegralInRange(0, 9);
   const int width = input.ConsumeIntegralInRange(1, input.ConsumeBool() ? kMaxPixels / 4 : 180);
   const int height = input.ConsumeBool() && width <= 180
                          ? width
                          : input.ConsumeIntegralInRange(1, kMaxPixels / width);
-  const std::ptrdiff_t row = width * std::array{1, 2, 4, 3, 3, 4, 4, 1}[format];
+  const std::ptrdiff_t row = width * std::array{1, 2, 4, 3, 3, 4, 4, 2, 2, 1}[format];
   const std::ptrdiff_t pitch =
       std::max<std::ptrdiff_t>(row + input.ConsumeIntegralInRange(-1, 9), 1);
   const bool bottom_up = input.ConsumeBool();

@@ -43,7 +43,7 @@ void check_frames(const Trained& trained) {
       {{good.data, 64, 64, -63}, "stride"},
       {{good.data, 64, 64, 64, PixelFormat::gray16}, "stride"},
       // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): the fault under test
-      {{good.data, 64, 64, 0, PixelFormat(7)}, "format"}};
+      {{good.data, 64, 64, 0, PixelFormat(9)}, "format"}};
   for (const auto& [frame, part] : cases) {
     CHECK_HOLDS(refused(frame), part);
   }
