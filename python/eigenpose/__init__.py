@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .data.dataset import Dataset, read_dataset
     from .data.images import read_image
     from .evaluation import Evaluation, evaluate
+    from .explanation import Explanation
     from .learning import train
     from .model import Model, load
     from .summary import TrainingWarning
@@ -22,6 +23,7 @@ _LAZY = {
     "Dataset": ".data.dataset",
     "Degradation": ".training.augment.degradations",
     "Evaluation": ".evaluation",
+    "Explanation": ".explanation",
     "Model": ".model",
     "TrainingWarning": ".summary",
     "evaluate": ".evaluation",
@@ -37,6 +39,7 @@ __all__ = [
     "Dataset",
     "Degradation",
     "Evaluation",
+    "Explanation",
     "Model",
     "Result",
     "Tracker",

@@ -25,6 +25,8 @@ from .schema.sections import from_bytes, to_bytes
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
+    from .expected import Expected
+    from .explanation import Explanation
     from .summary import Summary
 
 
@@ -113,6 +115,12 @@ class Model(_core.Engine):
         pixels = readable(frame, bgr=self._bgr)
         return self._find(pixels, scales.flat[0], scales.flat[-1], index, region, count)
 
+    def explain(self, frame: ImageLike) -> Explanation:
+        """Why a frame gets its answer. It prints as words, and `.save("why.png")` shows it."""
+        from .explanation import Explanation
+
+        return Explanation(self, readable(frame, bgr=self._bgr))
+
     def track(self) -> _core.Tracker:
         """Return a tracker, whose `update(frame, seconds)` also gives `turned` and `speed`."""
         return _core.Tracker(self, lambda frame: readable(frame, bgr=self._bgr))
@@ -167,6 +175,11 @@ class Model(_core.Engine):
         """The general case of `predict`, which the core calls."""
         index = -1 if label is None else self._index(label)
         return self._answer(readable(frame, bgr=self._bgr), index)
+
+    def _expected(self, result: Result, size: tuple[int, int] | None = None) -> Expected:
+        from .expected import expected
+
+        return expected(self, self._contents, result, size)
 
     def _object(self, label: Label) -> ObjectModel:
         return self._contents.objects[self._index(label)]

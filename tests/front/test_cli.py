@@ -18,7 +18,7 @@ import eigenpose
 from eigenpose.cli import main
 from eigenpose.cli.answers import text_line
 from eigenpose.cli.frames import Frame
-from eigenpose.synthetic import Solid
+from eigenpose.synthetic import Solid, scene
 
 TURN = range(0, 360, 15)
 FIELDS = [
@@ -44,11 +44,11 @@ def photograph(pattern, seed, angles):
         Image.fromarray(Solid(seed).render(angle, 64)).save(pattern.with_name(name))
 
 
-def film(path, seed, angles):
+def film(path, seed, angles, side=64):
     solid = Solid(seed)
     with av.open(str(path), "w") as file:
-        stream = file.add_stream("libx264", rate=25, options={"crf": "15"})
-        stream.codec_context.width = stream.codec_context.height = 64
+        stream = file.add_stream("libx264", rate=25, options={"crf": "15", "preset": "ultrafast"})
+        stream.codec_context.width = stream.codec_context.height = side
         for angle in angles:
             frame = av.VideoFrame.from_ndarray(solid.render(angle, 64), format="gray")
             file.mux(stream.encode(frame))
@@ -163,11 +163,67 @@ def test_tracking_counts_past_a_turn_and_its_plot_may_be_redrawn(run):
         assert plot.size == (1200, 750)
 
 
+def test_a_wide_video_is_answered_in_its_own_pixels(run):
+    film(Path("wide.mp4"), 0, range(0, 450, 15), 640)
+    run("train wide.mp4 -o n.epose")
+    first = json.loads(run("predict n.epose wide.mp4 --json").out.splitlines()[0])
+    assert (first["x"], first["y"]) == pytest.approx((319.5, 319.5), abs=3)
+
+
+def test_explain_picks_the_first_frame_that_is_not_ok(run):
+    Image.fromarray(np.roll(Image.open("frame.png"), -12, axis=1)).save("moved.png")
+    line = "predict m.epose frame.png moved.png stranger.png --explain why.png"
+    *answers, why = run(line).out.splitlines()
+    assert len(answers) == 3
+    assert re.match(r"moved.png: This is '1' at .* but 12 pixels too far left", why)
+    assert np.array_equal(
+        Image.open("why.png"), eigenpose.load("m.epose").explain("moved.png").picture()
+    )
+    out, err = run(line + " --json")
+    assert (len(list(map(json.loads, out.splitlines()))), err) == (3, why + "\n")
+
+
+def test_find_prints_and_draws_each_object_within_its_limits(run):
+    solids = {"1": Solid(0), "部品": Solid(1)}
+    frame, truth = scene(solids, np.random.default_rng(1), (160, 240), count=3, size=64)
+    Image.fromarray(frame).save("belt.png")
+
+    def found(flags):
+        rows = map(json.loads, run(f"find m.epose belt.png --json {flags}").out.splitlines())
+        return sorted((row["x"], row["y"], row["label"]) for row in rows)
+
+    truth = sorted((p.x, p.y, p.label) for p in truth)
+    assert found("--draw a/b") == [pytest.approx(each, abs=1.5) for each in truth]
+    drawn = np.asarray(Image.open("a/b/belt.found.png"), int)
+    assert all(np.ptp(drawn[round(y), round(x)]) > 100 for x, y, _ in truth)
+    assert len(found("--count 1 --draw a/b")) == 1
+    assert [row[2] for row in found("--label 1")] == [row[2] for row in truth if row[2] == "1"]
+    x, y, _ = truth[0]
+    box = np.clip([x - 42, y - 42, x + 42, y + 42], 0, (240, 160) * 2)
+    assert found("--region {},{},{},{}".format(*box)) == [pytest.approx(truth[0], abs=1.5)]
+    assert run("find m.epose belt.png --scale 3").out == "belt.png: nothing found\n"
+    assert re.match(r"belt.png: .* degrees, x [\d.]+, y ", run("find m.epose belt.png").out)
+
+
+def test_flat_parts_are_learned_and_added_from_one_image_each(run):
+    Path("flat").mkdir()
+    parts = [Solid(seed).render(0, 64, alpha=True) for seed in range(2)]
+    for name, part in zip(("flat/clip.png", "hook.png"), parts, strict=True):
+        Image.fromarray(part[..., 0]).save(name)
+    Image.fromarray(parts[1][..., 1]).save("mask.png")
+    run("train flat -o n.epose --flat --origin 20,30")
+    run("add n.epose hook.png --mask mask.png")
+    Image.fromarray(np.rot90(parts[1][..., 0])).save("turned.png")
+    clip, hook = map(json.loads, run("predict n.epose flat turned.png --json").out.splitlines())
+    assert (clip["label"], hook["label"]) == ("clip", "hook")
+    assert (clip["x"], clip["y"], hook["angle"]) == pytest.approx((20, 30, 90), abs=0.7)
+
+
 def test_tilts_and_groups_in_a_table_reach_training(run, monkeypatch):
     def train(*photos, **options):
         raise ValueError(f"{photos[1]} {options['groups']}")
 
-    monkeypatch.setattr(eigenpose.training, "train", train)
+    monkeypatch.setattr("eigenpose.learning.train", train)
     Path("t.csv").write_text("file,angle,tilt,group\nframe.png,9,30,a\nstranger.png,0,40,b\n")
     assert "[(0.0, 40.0), (9.0, 30.0)] ['b', 'a']" in run("train t.csv -o n.epose", 1).err
 
@@ -186,17 +242,18 @@ def test_train_passes_every_option_on(run):
     mask = np.full((64, 64), 255, np.uint8)
     mask[:8] = 0
     Image.fromarray(mask).save("mask.png")
+    Image.new("RGB", (64, 64)).save("empty.png")
     photos = eigenpose.read_dataset("frames", 15)
     for path in photos.images:
         Image.open(path).convert("RGB").save(path)
     run(
         "train frames -o n.epose --step 15 --label a=b --method ci --components 12 --resolution 20 "
         "--epsilon 0.5 --augment shift=0.01,roll=2 --false-reject 0.05 --period 90 "
-        "--period a=b=360 --mask mask.png --color bgr --occlusion"
+        "--period a=b=360 --mask mask.png --color bgr --occlusion --backdrop empty.png"
     )
     options = {"method": "ci", "components": 12, "resolution": 20, "epsilon": 0.5, "period": 360}
     options |= {"augment": eigenpose.Augment(shift=0.01, roll=2.0), "false_reject": 0.05}
-    options |= {"mask": mask, "color": "bgr", "occlusion": True}
+    options |= {"mask": mask, "color": "bgr", "occlusion": True, "backdrop": "empty.png"}
     eigenpose.train(photos.images, photos.angles, ["a=b"] * 24, **options).save("same.epose")
     assert Path("n.epose").read_bytes() == Path("same.epose").read_bytes()
 
@@ -265,7 +322,14 @@ def test_integer_labels_work_as_text(run):
         ("evaluate m.epose frames --step 15", 1, "with --label"),
         ("predict m.epose frame.png frame.png --label x", 1, "has no object 'x'"),
         ("predict m.epose frame.png --track", 1, "frame.png has none"),
-        ("predict m.epose turn.mp4 --plot frame.png", 1, "is not an earlier plot"),
+        ("predict m.epose turn.mp4 --plot frame.png", 1, "is not a picture that eigenpose drew"),
+        ("predict m.epose stranger.png --explain frame.png", 1, "is not a picture that"),
+        ("predict m.epose frame.png --explain why.jpg", 1, "must end in .png"),
+        ("predict m.epose turn.mp4 --explain why.png --track", 1, "leave out --track"),
+        ("find m.epose frame.png --region 0,0,9", 2, "is not 4 numbers"),
+        ("find m.epose frame.png --region 0,0,99,9", 1, "outside the frame"),
+        ("find m.epose frame.png --scale 2,1", 1, "scale must be"),
+        ("find m.epose frame.png frame.jpg --draw d", 1, "one name"),
         ("info frame.png", 1, "frame.png: "),
         ("info gone.epose", 1, "gone.epose: No such file"),
         ("add m.epose frames --step 15", 1, "give one with --label"),
@@ -339,13 +403,15 @@ def test_a_report_without_matplotlib_is_refused_before_training():
 
 
 def test_the_demo_is_accurate_and_needs_no_matplotlib():
-    out = spawn("demo", first=WITHOUT_MATPLOTLIB).stdout
+    out = spawn("demo --draw belt.png", first=WITHOUT_MATPLOTLIB).stdout
     for condition, most in (("clean", 0.3), ("relit", 1.0)):
-        named, mean = re.search(rf"{condition} +200 +([\d.]+)% +([\d.]+)", out).groups()
+        named, mean = re.search(rf"{condition} +100 +([\d.]+)% +([\d.]+)", out).groups()
         assert float(named) >= 98
         assert float(mean) < most
-    assert float(re.search(r"([\d.]+)% of 80 frames refused", out)[1]) >= 95
+    assert float(re.search(r"([\d.]+)% of 40 frames refused", out)[1]) >= 95
     assert float(re.search(r"([\d.]+) microseconds a frame", out)[1]) > 0
+    assert re.search(r"finds (9|10) of 10 objects, and 0 false", out)
+    assert np.asarray(Image.open("belt.png")).shape == (440, 1120, 3)
 
 
 def test_the_module_runs_and_gives_its_version():

@@ -142,3 +142,23 @@ def test_matplotlib_settings_neither_matter_nor_change(report, model, photos):
 def test_other_images_than_those_evaluated_are_refused(model, photos, tmp_path):
     with pytest.raises(ValueError, match="3 images but 96 frames"):
         write_report(tmp_path / "r.html", model, eigenpose.evaluate(model, *photos), photos[0][:3])
+
+
+def test_outlines_are_drawn_on_each_objects_frames(report, model, photos):
+    page = report(model, *(part[:24] for part in photos))
+    shot = np.asarray(page.pictures[f"Outlines of {LABELS[0]}"].convert("RGB"), int)[:, :128]
+    line, body = np.argwhere(np.ptp(shot, axis=2) > 60), 2 * np.argwhere(photos[0][0] > 10)
+    assert (*line.min(0), *line.max(0)) == pytest.approx((*body.min(0), *body.max(0)), abs=5)
+    assert "Error and coverage" not in page.text
+
+
+def test_two_angles_get_maps_of_error_and_coverage(report, tilted):
+    (surface,) = geometry.surfaces(tilted, "object")
+    learned = (surface.tilts > 19.9) & (surface.tilts < 50.1)
+    assert (surface.outside[learned] <= 0).all()
+    assert (surface.outside[[0, -1]] > 0).all()
+    assert 0 < np.median(surface.error[learned]) < 3
+    images = render(0, [10], tilt=40) + render(0, [50], tilt=85)
+    page = report(tilted, images, [(10, 40), (50, 85)])
+    assert {"Maps of object", "Outlines of object"} <= set(page.pictures)
+    assert "degrees of arc" in page.text

@@ -21,8 +21,11 @@ _FORMULA_STARTS = ("=", "+", "-", "@")
 class Printer:
     """Prints a line for each result as soon as it is known, so that a pipe can act on it."""
 
-    def __init__(self, form: str, fields: Sequence[str], *, timed: bool) -> None:
+    def __init__(
+        self, form: str, fields: Sequence[str], *, timed: bool, placed: bool = False
+    ) -> None:
         self._form, self._fields, self._timed = form, fields, timed
+        self._placed = placed
         if form == "csv":
             if isinstance(sys.stdout, io.TextIOWrapper):
                 sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
@@ -40,10 +43,10 @@ class Printer:
         elif self._form == "json":
             print(json.dumps(record), flush=True)
         else:
-            print(text_line(frame, result), flush=True)
+            print(text_line(frame, result, placed=self._placed), flush=True)
 
 
-def text_line(frame: Frame, result: Result) -> str:
+def text_line(frame: Frame, result: Result, *, placed: bool = False) -> str:
     parts = []
     if result.label is not None:
         # Rounding to the nearest would show 359.996 as 360.00.
@@ -51,6 +54,8 @@ def text_line(frame: Frame, result: Result) -> str:
         parts.append(f"{result.label} at {angle:.2f} +/- {result.sigma:.2f} degrees")
     if math.isfinite(result.tilt):
         parts.append(f"tilt {result.tilt:.2f}")
+    if placed:
+        parts.append(f"x {result.x:.1f}, y {result.y:.1f}, scale {result.scale:.2f}")
     if math.isfinite(result.turned):
         parts.append(f"turned {result.turned:.1f}")
     if math.isfinite(result.speed):

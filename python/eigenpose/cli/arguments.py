@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from argparse import SUPPRESS, Action, ArgumentParser, ArgumentTypeError
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
@@ -60,6 +62,7 @@ def parser() -> ArgumentParser:
 
     demo = command("demo", ".demo", "train and test on rendered objects", model=False)
     _report(demo)
+    demo.add_argument("--draw", metavar="FILE.png", type=Path, help="write the picture of a belt")
 
     train = command("train", ".learning", "learn objects from photos or videos", model=False)
     _photos(train)
@@ -76,6 +79,25 @@ def parser() -> ArgumentParser:
     predict.add_argument(
         "--plot", metavar="FILE.png", type=Path, help="track, and draw angle and speed against time"
     )
+    predict.add_argument(
+        "--explain",
+        metavar="FILE.png",
+        type=Path,
+        help="say why the first frame that is not ok got its answer, and draw it",
+    )
+
+    find = command("find", ".finding", "find every known object in whole frames")
+    _frames(find)
+    find.add_argument("--draw", metavar="DIR", type=Path, help="write pictures with outlines here")
+    limit = find.add_argument_group("limits", argument_default=SUPPRESS).add_argument
+    limit(
+        "--scale",
+        metavar="LEAST,MOST",
+        type=_scales,
+        help="sizes, where the training photos' is 1; or one size (default: 0.7,1.4)",
+    )
+    limit("--region", metavar="LEFT,TOP,RIGHT,BOTTOM", type=_numbers(4), help="pixels to search")
+    limit("--count", metavar="N", type=int, help="the most objects in a frame")
 
     evaluate = command("evaluate", ".checking", "measure a model on photos at known angles")
     _photos(evaluate)
@@ -87,6 +109,7 @@ def parser() -> ArgumentParser:
     _photos(add)
     _output(add, required=False)
     _period(add)
+    add.add_argument("--mask", metavar="IMAGE", type=Path, help="black around a flat part")
 
     remove = command("remove", ".learning", "take an object out of a model")
     remove.add_argument("label", metavar="LABEL", help="the object")
@@ -177,6 +200,9 @@ def _options(command: ArgumentParser) -> None:
         choices=["rgb", "bgr"],
         help="use colour; give bgr if a program will pass the model OpenCV's arrays",
     )
+    add("--flat", action="store_true", help="learn flat parts, each from one image named after it")
+    add("--backdrop", metavar="IMAGE", type=Path, help="a photo of the station with no object")
+    add("--origin", metavar="X,Y", type=_numbers(2), help="the pixel that results' x and y follow")
     add("--occlusion", action="store_true", help="also answer when an object is partly hidden")
 
 
@@ -187,6 +213,20 @@ def _assignment(text: str) -> tuple[str, float]:
         return name, float(number)
     except ValueError:
         raise ArgumentTypeError(f"{number!r} is not a number") from None
+
+
+def _numbers(count: int) -> Callable[[str], tuple[float, ...]]:
+    def parsed(text: str) -> tuple[float, ...]:
+        with suppress(ValueError):
+            if len(numbers := tuple(map(float, text.split(",")))) == count:
+                return numbers
+        raise ArgumentTypeError(f"{text!r} is not {count} numbers with commas between them")
+
+    return parsed
+
+
+def _scales(text: str) -> tuple[float, ...]:
+    return _numbers(2)(text if "," in text else f"{text},{text}")
 
 
 def _augment(text: str) -> str | dict[str, float]:

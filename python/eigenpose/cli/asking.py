@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
 from .._core import Result
 from ..batch import FIELDS
-from ..data.frames import readable
 from ..data.video import is_video
 from ..model import Model, load
-from .answers import TRACKED_FIELDS, Printer
+from ..text import printable
+from .answers import TRACKED_FIELDS, Printer, where
 from .frames import Frame, for_each_file, listed
 from .inputs import known_label
 from .terminal import say
@@ -23,6 +24,12 @@ def info(arguments: Namespace) -> None:
 
 def predict(arguments: Namespace) -> int:
     model, files = load(arguments.model), listed(arguments.images)
+    if arguments.explain:
+        if arguments.track or arguments.plot or arguments.label is not None:
+            raise ValueError(
+                "--explain judges a frame alone; leave out --track, --plot and --label"
+            )
+        return _explain(model, files, arguments.form, arguments.explain)
     if arguments.track or arguments.plot:
         if arguments.label is not None:
             raise ValueError("--track follows whichever object it sees; leave out --label")
@@ -32,9 +39,34 @@ def predict(arguments: Namespace) -> int:
 
     def answer(frames: Iterator[Frame]) -> None:
         for frame in frames:
-            printer.show(frame, model.predict(readable(frame.image, bgr=model._bgr), label))
+            printer.show(frame, model.predict(frame.image, label))
 
     return for_each_file(files, answer)
+
+
+def _explain(model: Model, files: list[str], form: str, path: Path) -> int:
+    """Answer every frame, and explain the first that is not ok, or else the last."""
+    from .outputs import check_picture_path
+
+    check_picture_path(path)
+    printer = Printer(form, FIELDS, timed=any(map(is_video, files)))
+    chosen: tuple[Frame, Result] | None = None
+
+    def answer(frames: Iterator[Frame]) -> None:
+        nonlocal chosen
+        for frame in frames:
+            result = model.predict(frame.image)
+            printer.show(frame, result)
+            if chosen is None or chosen[1].status == "ok":
+                chosen = frame, result
+
+    status = for_each_file(files, answer)
+    if chosen:
+        explanation = model.explain(chosen[0].image)
+        explanation.save(path)
+        words = printable(f"{where(chosen[0])}: {explanation}")
+        print(words, file=sys.stdout if form == "text" else sys.stderr)
+    return status
 
 
 def _track(model: Model, files: list[str], form: str, plot: Path | None) -> int:
@@ -51,7 +83,7 @@ def _track(model: Model, files: list[str], form: str, plot: Path | None) -> int:
         tracker = model.track()
         for frame in frames:
             assert frame.time is not None
-            result = tracker.update(readable(frame.image, bgr=model._bgr), frame.time)
+            result = tracker.update(frame.image, frame.time)
             printer.show(frame, result)
             if plot:
                 videos.setdefault(frame.file, []).append((frame.time, result))

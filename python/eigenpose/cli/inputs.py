@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Collection
 
 from ..data.dataset import Dataset, read_dataset
+from ..data.filenames import IMAGE_SUFFIX, files_under
 from ..model import Model
 from ..schema.records import Label
 from .terminal import watched
@@ -29,9 +30,9 @@ def known_label(text: str | None, model: Model) -> Label | None:
     return label
 
 
-def read_photos(arguments: Namespace) -> Dataset:
+def read_photos(arguments: Namespace, *, flat: bool = False) -> Dataset:
     """PHOTOS with --step or --turns. --label names the only object, or picks one of several."""
-    photos = read_dataset(
+    photos = (flat and _flat_parts(arguments)) or read_dataset(
         arguments.photos, arguments.step, turns=arguments.turns, progress=watched()
     )
     label = arguments.label
@@ -49,3 +50,19 @@ def read_photos(arguments: Namespace) -> Dataset:
             f"{found[1]!r}, but none is {label!r}; give --label one of their names"
         )
     return photos.only(label)
+
+
+def _flat_parts(arguments: Namespace) -> Dataset | None:
+    """An image, or a folder of them: each shows a part at 0, and is named after it."""
+    source = arguments.photos
+    if arguments.step is not None or arguments.turns is not None:
+        return None
+    aids = [path.resolve() for name in ("mask", "backdrop") if (path := vars(arguments).get(name))]
+    files = (
+        [f for f in files_under(source) if f.resolve() not in aids] if source.is_dir() else [source]
+    )
+    if not files or not all(
+        source in (f, f.parent) and IMAGE_SUFFIX.fullmatch(f.suffix) for f in files
+    ):
+        return None
+    return Dataset([*files], [0.0] * len(files), [file.stem for file in files])

@@ -6,7 +6,7 @@ import inspect
 import warnings
 from argparse import Namespace
 
-from .. import learning as training
+from .. import learning
 from ..data.dataset import DEFAULT_LABEL
 from ..evaluation import evaluate
 from ..model import load
@@ -20,14 +20,14 @@ from .terminal import tracked, watched
 def train(arguments: Namespace) -> None:
     check_model_path(arguments.output)
     check_report_path(arguments.report, arguments.output)
-    photos = read_photos(arguments)
-    accepted = inspect.signature(training.train).parameters
+    photos = read_photos(arguments, flat="flat" in arguments)
+    accepted = inspect.signature(learning.train).parameters
     options = {name: value for name, value in vars(arguments).items() if name in accepted}
     options |= {"period": _periods(arguments, photos.labels), "progress": watched()}
     if photos.groups:
         options["groups"] = photos.groups
     _leave_doubts_to_the_summary()
-    model = training.train(*photos, **options)
+    model = learning.train(*photos, **options)
     save_model(model, arguments.output)
     if arguments.report:
         measured = evaluate(model, *photos, progress=watched())
@@ -37,15 +37,22 @@ def train(arguments: Namespace) -> None:
 def add(arguments: Namespace) -> None:
     model, output = load(arguments.model), arguments.output or arguments.model
     check_model_path(output)
-    photos = read_photos(arguments)
+    photos = read_photos(arguments, flat=bool(model._contents.eigenspace.options.get("flat")))
     names = list(dict.fromkeys(photos.labels))
     if names == [DEFAULT_LABEL] and arguments.label is None:
         raise ValueError(f"the photos in {arguments.photos} name no object; give one with --label")
     periods = _periods(arguments, names)
     _leave_doubts_to_the_summary()
     for name in tracked(names, "adding"):
-        images, angles, _ = photos.only(name)
-        model = model.add(images, angles, typed_label(name, model.labels), period=periods.get(name))
+        own, label = photos.only(name), typed_label(name, model.labels)
+        model = model.add(
+            own.images,
+            own.angles,
+            label,
+            period=periods.get(name),
+            groups=own.groups,
+            mask=arguments.mask,
+        )
     save_model(model, output)
 
 

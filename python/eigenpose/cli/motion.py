@@ -11,8 +11,8 @@ from matplotlib.figure import Figure
 
 from .._core import Result
 from ..data.saving import write_atomically
+from ..pictures import SOFTWARE
 from ..text import printable
-from .outputs import PLOT_MARK
 
 
 def save_plot(path: Path, videos: Mapping[str, list[tuple[float, Result]]]) -> None:
@@ -35,5 +35,5 @@ def save_plot(path: Path, videos: Mapping[str, list[tuple[float, Result]]]) -> N
     for axes in turned, speed:
         axes.grid(alpha=0.3)
     picture = io.BytesIO()
-    figure.savefig(picture, format="png", metadata={"Software": PLOT_MARK})
+    figure.savefig(picture, format="png", metadata={"Software": SOFTWARE})
     write_atomically(path, picture.getvalue())

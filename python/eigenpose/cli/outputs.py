@@ -7,14 +7,16 @@ from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
 
+from .._core import Result
 from ..data.images import ImageLike
-from ..data.saving import check_writable
+from ..data.saving import check_writable, write_atomically
 from ..evaluation import Evaluation
 from ..model import Model
+from ..pictures import SOFTWARE, annotated, displayed, png
 from ..schema.container import MAGIC
+from ..schema.records import Array
 from .terminal import say, watched
 
-PLOT_MARK = "eigenpose predict --plot"
 _HEAD_BYTES = 128  # of a file, within which its signature lies
 
 
@@ -31,11 +33,15 @@ def check_report_path(path: Path | None, model: Path | None = None) -> None:
     _require_matplotlib("--report")
 
 
-def check_plot_path(path: Path) -> None:
+def check_picture_path(path: Path) -> None:
     if path.suffix.lower() != ".png":
-        raise ValueError(f"--plot writes a PNG file, so {path} must end in .png")
+        raise ValueError(f"pictures are PNG files, so {path} must end in .png")
     # A photo is a PNG too, so the suffix proves nothing.
-    _check_path(path, "an earlier plot", (), PLOT_MARK.encode())
+    _check_path(path, "a picture that eigenpose drew", (), SOFTWARE.encode())
+
+
+def check_plot_path(path: Path) -> None:
+    check_picture_path(path)
     _require_matplotlib("--plot")
 
 
@@ -53,6 +59,12 @@ def save_model(model: Model, path: Path) -> None:
     model.save(path)
     say(model.summary())
     say(f"Saved {path}")
+
+
+def save_found(path: Path, model: Model, pixels: Array, results: list[Result]) -> None:
+    check_picture_path(path)
+    found = [(result, model._expected(result)) for result in results]
+    write_atomically(path, png(annotated(displayed(pixels, bgr=model._bgr), found)))
 
 
 def save_report(

@@ -60,3 +60,27 @@ def eigenimages(model: Model) -> Array:
     images = space.eigenimages.reshape(len(space.eigenimages), -1, *space.mask.shape)
     peaks = np.abs(images).max(axis=(1, 2, 3), keepdims=True).clip(min=1e-12)
     return np.where(space.mask, images / peaks, np.nan)
+
+
+@dataclass(frozen=True)
+class Surface:
+    """What training knows at the knots of an object with two angles."""
+
+    angles: Array
+    tilts: Array
+    error: Array  # (tilt, angle): degrees of arc, as measured on held-out photos
+    outside: Array  # (tilt, angle): degrees beyond the poses that were learned
+
+
+def surfaces(model: Model, label: Label) -> list[Surface]:
+    own, found, first = model._object(label), [], 0
+    for turn, tilt in own.sheets:
+        knots = own.manifold.errors[first : first + turn.knots * tilt.knots]
+        _, floor, outside = knots.T.reshape(3, tilt.knots, turn.knots)
+        if tilt.knots > 1:
+            angles, tilts = (
+                axis.start + axis.step * np.arange(axis.knots) for axis in (turn, tilt)
+            )
+            found.append(Surface(angles, tilts, floor, outside))
+        first += len(knots)
+    return found

@@ -12,6 +12,7 @@ from PIL import Image
 from ..data.frames import readable
 from ..data.images import ImageLike
 from ..evaluation import Frames
+from ..pictures import displayed
 from ..text import escaped, html_table
 from . import markup, plots
 
@@ -89,19 +90,11 @@ def _caption(frames: Frames, row: int) -> str:
     truth = f"{escaped(frames.true_label[row])} at {frames.true_angle[row]:.1f}°"
     answer = f"{escaped(frames.label[row])} at {frames.angle[row]:.1f}°<br>{frames.status[row]}"
     if frames.status[row] == "unknown":
-        answer = f"unknown<br>distance {frames.distance[row]:.2f}"
+        answer = f"unknown: {frames.reason[row]}<br>distance {frames.distance[row]:.2f}"
     return f"<b>{escaped(PurePath(frames.name[row]).name)}</b><br>{truth}<br>→ {answer}"
 
 
 def _thumbnail(image: ImageLike, bgr: bool) -> Image.Image:
-    pixels = np.atleast_3d(readable(image, bgr=bgr))
-    pixels = pixels[..., :3] if pixels.shape[2] >= 3 else pixels[..., 0]
-    if bgr:
-        pixels = pixels[..., ::-1]
-    if pixels.dtype != np.uint8:
-        # Deeper pixels have no agreed white. Those outside the model's region may even be NaN.
-        levels = np.nan_to_num(pixels.astype(np.float32), posinf=0, neginf=0)
-        pixels = ((levels - levels.min()) * (255 / (np.ptp(levels) or 1))).astype(np.uint8)
-    thumbnail = Image.fromarray(np.ascontiguousarray(pixels))
+    thumbnail = displayed(readable(image, bgr=bgr), bgr=bgr)
     thumbnail.thumbnail((_THUMBNAIL_SIDE, _THUMBNAIL_SIDE))
     return thumbnail

@@ -17,7 +17,7 @@ from ..model import Model
 from ..schema.records import Label
 from ..summary import Summary
 from ..text import escaped, html_table
-from . import geometry, markup, mistakes, plots
+from . import geometry, markup, mistakes, plots, poses
 
 _EIGENIMAGES = 16
 _ON_CIRCLE = 72  # frames of an object; each is read again
@@ -57,6 +57,8 @@ def write_report(
             mistakes.worst(frames, images, bgr=model._bgr),
             mistakes.distances(frames),
             _model(summary),
+            poses.outlines(model, frames, images),
+            poses.maps(model, frames),
             _eigenspace(model, summary),
             _objects(model, summary, evaluation, images, progress),
         ]
@@ -96,9 +98,9 @@ def _figures(evaluation: Evaluation, summary: Summary, training: bool) -> str:
             rows[entry.label][at:at] = f"{entry.error:.2f}", f"{entry.error_degraded:.2f}"
     return markup.section(
         "Accuracy",
-        "Angle errors are in degrees, modulo the object's period, over the rightly named frames. "
+        f"Errors are in {evaluation.units()}, modulo the period, over the rightly named frames. "
         f"Wrong means another object, or an angle that is off by over {WRONG_DEGREES:g}° or a "
-        f"quarter of the period. {strangers}",
+        f"quarter of the period. {evaluation.reason_note()} {strangers}",
         markup.grid("tiles", (f"<div><b>{value}</b>{name}</div>" for name, value in tiles.items())),
         html_table(header, rows.values()),
     )
@@ -180,8 +182,9 @@ def _objects(
     ]
     return markup.section(
         "Error against angle",
-        "The answer minus the truth, in degrees; each object has its own scale. Beside it is "
-        f"{shape}, coloured by angle from red through green and blue.",
+        "The answer minus the truth in degrees, or the arc between them with two angles; each "
+        f"object has its own scale. Beside it is {shape}, coloured by angle from red through "
+        "green and blue.",
         markup.legend(marks),
         markup.grid("objects", figures),
     )

@@ -9,13 +9,13 @@ import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import to_hex
+from matplotlib.colors import Normalize, to_hex
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 from matplotlib.ticker import MaxNLocator
 from PIL import Image
 
-from .geometry import Array, Trace
+from .geometry import Array, Surface, Trace
 
 BLUE, AMBER, RED, GREY = "#2563eb", "#f59e0b", "#dc2626", "#9ca3af"
 BAND, FAINT = "#dbeafe", "#d1d5db"
@@ -110,14 +110,7 @@ class ObjectPlot:
 def manifolds(objects: Sequence[Sequence[Trace]]) -> Image.Image:
     """All the objects in one space. Those beyond the palette are a grey backdrop."""
     figure = Figure((5.6, 4.4), _DPI)
-    draw_manifolds(figure, (0, 0.04, 0.94, 0.98), objects)
-    return _drawn(figure)
-
-
-def draw_manifolds(
-    figure: Figure, box: tuple[float, float, float, float], objects: Sequence[Sequence[Trace]]
-) -> None:
-    axes: Axes = figure.add_axes(box, projection="3d")
+    axes: Axes = figure.add_axes((0, 0.04, 0.94, 0.98), projection="3d")
     for index, traces in reversed(list(enumerate(objects))):
         color, width = (PALETTE[index], 1.3) if index < len(PALETTE) else (FAINT, 0.4)
         for trace in traces:
@@ -125,6 +118,7 @@ def draw_manifolds(
     axes.set(xlabel="component 1", ylabel="component 2", zlabel="component 3")
     axes.locator_params(nbins=4)
     axes.tick_params(pad=0)
+    return _drawn(figure)
 
 
 def distances(groups: Sequence[tuple[str, Array]]) -> Image.Image:
@@ -141,6 +135,27 @@ def distances(groups: Sequence[tuple[str, Array]]) -> Image.Image:
     axes.set_xticks(_DISTANCES[::8], [f"{edge:.2g}" for edge in _DISTANCES[::8]])
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
     axes.set(xlim=_DISTANCES[[0, -1]], ylim=(0, 1.05 * below.max()))
+    return _drawn(figure)
+
+
+def pose_maps(surfaces: Sequence[Surface], poses: Array, errors: Array, ok: Array) -> Image.Image:
+    """Error and coverage over angle and tilt, with a mark for each frame at its true pose."""
+    figure = Figure((11, 2.5), _DPI)
+    left, right = (figure.add_axes((x, 0.18, 0.38, 0.76)) for x in (0.05, 0.55))
+    measured = np.concatenate([s.error[s.outside <= 0] for s in surfaces] + [errors[ok]])
+    scale = Normalize(0, np.nanpercentile(np.r_[measured, 0.1], 98))
+    angles, tilts = poses.T
+    for s in surfaces:
+        error = np.ma.masked_where(s.outside > 0, s.error)
+        cells = left.pcolormesh(s.angles, s.tilts, error, cmap="YlOrRd", norm=scale)
+        beyond = right.pcolormesh(s.angles, s.tilts, s.outside, cmap="Greys", vmin=0, vmax=20)
+    left.scatter(
+        angles, tilts, s=14, c=errors, cmap="YlOrRd", norm=scale, edgecolors="black", lw=0.4
+    )
+    right.scatter(angles, tilts, s=14, c=np.where(ok, BLUE, RED).tolist(), lw=0)
+    for axes, colors, name in (left, cells, "error"), (right, beyond, "degrees outside"):
+        axes.set(xlabel="angle", ylabel="tilt")
+        figure.colorbar(colors, axes.inset_axes((1.02, 0, 0.025, 1)), label=name)
     return _drawn(figure)
 
 
