@@ -1,11 +1,11 @@
-"""A query in plain float64 NumPy: no fixed point, no shortlist and no iteration."""
+"""A query in plain float64 NumPy: no fixed point, no shortlist and no second look."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-# Lagrange's cubic through four neighbouring knots, as weights on the powers of u.
-_CUBIC = np.linalg.inv(np.vander([-1.5, -0.5, 0.5, 1.5], increasing=True))
+# Lagrange's cubic through four neighbouring knots, as weights on the powers of a position.
+_CUBIC = np.linalg.inv(np.vander([-1, 0, 1, 2], increasing=True))
 
 
 def _overlaps(start, end, side, pixels):
@@ -46,79 +46,146 @@ class Fit(NamedTuple):
     score: float
     index: int
     angle: float
+    tilt: float
     sigma: float
     distance: float
+    x: float
+    y: float
+    scale: float
+    roll: float
 
 
-def is_packed(entries):
-    """Whether (knot, row, column) entries of ROOT have the form that the core stores in less."""
-    padding = (0, 0), (0, 0), (0, -entries.shape[-1] % 4)
-    fours = np.pad(entries, padding)[..., 8:].astype(np.int16).reshape(-1, 4)
-    return np.array_equal(fours[:, :2] << 8, fours[:, 2:])
+def _ends(axis):
+    """The first and last position that was learned, in knots."""
+    return (0, axis.knots) if axis.closed else (1, axis.knots - 2) if axis.knots > 1 else (0, 0)
+
+
+def _cubic(axis, positions):
+    """(position, knot): the weights of the cubic through the four nearest knots."""
+    if axis.knots == 1:
+        return np.ones((len(positions), 1))
+    intervals = np.minimum(positions.astype(int), _ends(axis)[1] - 1)
+    weights = np.zeros((len(positions), axis.knots))
+    knots = (intervals[:, None] + np.arange(-1, 3)) % axis.knots
+    np.put_along_axis(weights, knots, np.vander(positions - intervals, 4, True) @ _CUBIC, 1)
+    return weights
+
+
+def _linear(axis, position, count=None):
+    """The weights of the knots, or of `count` items that are spread from end to end."""
+    low, high = _ends(axis)
+    items = np.linspace(low, high, count, not axis.closed) if count else np.arange(axis.knots)
+    period = axis.knots if axis.closed else None
+    return np.array([np.interp(position, items, one, period=period) for one in np.eye(len(items))])
+
+
+def _crossings(sheet, estimates):
+    """Every (turn, tilt) at which all the (axis, tilt, turn) estimates fall through zero."""
+
+    def on_grid(turns, tilts):
+        return _cubic(sheet.tilt, tilts) @ estimates @ _cubic(sheet.turn, turns).T
+
+    def zoomed(at):
+        for reach in 0.25 ** np.arange(1, 8):
+            near = [
+                (middle + np.linspace(-reach, reach, 17)).clip(*_ends(axis))
+                for axis, middle in zip(sheet, at, strict=True)
+            ]
+            squares = np.sum(on_grid(*near) ** 2, axis=0)
+            row, column = np.unravel_index(squares.argmin(), squares.shape)
+            at = near[0][column], near[1][row]
+        return at, squares.min()
+
+    turns, tilts = (np.arange(low, high + 0.1, 0.25) for low, high in map(_ends, sheet))
+    e = on_grid(turns, tilts)
+    falls = (e[0, :, :-1] >= 0) & (e[0, :, 1:] <= 0)
+    if len(e) == 2:
+        falls &= np.abs(e[1, :, 1:]) < 0.5
+    found = [zoomed((turns[column], tilts[row])) for row, column in np.argwhere(falls)]
+    return [at for at, square in found if square < 1e-6]
 
 
 class Manifold:
     """One object's Gaussians."""
 
-    def __init__(self, sections, index, size):
-        self.index = index
-        self.period, self.lowest = sections["POSE"].tolist()
-        self.limit, self.sigma_scale, self.sigma_floor = sections["LIMS"].tolist()
-        self.curves = sections["CURV"].reshape(-1, 4).tolist()
-        self.circle = sections["CIRC"].reshape(2, -1) if "CIRC" in sections else None
-        self.means = sections["MEAN"].reshape(-1, size).astype(np.float64)
-        self.factors = np.zeros((len(self.means), size, size))
+    def __init__(self, own, index, region):
+        self.own, self.index, self.region = own, index, np.reshape(region, (2, 2))
+        self.circle, self.tables = own.circle, own.manifold
+        self.means = self.tables.means.astype(np.float64)
+        count, size = self.tables.gains.shape
+        self.factors = np.zeros((count, size, size))
         rows, columns = np.tril_indices(size)
-        self.factors[:, rows, columns] = sections["ROOT"].reshape(len(self.means), -1)
-        self.packed = is_packed(self.factors)
-        self.factors *= sections["GAIN"].reshape(-1, size, 1)
+        self.factors[:, rows, columns] = self.tables.roots
+        self.factors *= self.tables.gains[..., None]
         self.log_determinants = -2 * np.log(np.einsum("kii->ki", self.factors)).sum(1)
 
     def covariances(self):
         return np.linalg.inv(self.factors.swapaxes(1, 2) @ self.factors)
 
-    def best(self, point, angles=None):
-        """The best fit at some angles; or at any, by ever finer grids."""
-        if angles is None:
-            angles = np.arange(0, self.period, 0.25)
-            for reach in (0.25, 0.005):
-                angles = self.best(point, angles).angle + np.linspace(-reach, reach, 101)
-        whitened = np.einsum("kij,kj->ki", self.factors, point - self.means)
-        fits, first = [], 0
-        for start, step, count, closed in self.curves:
-            places = (np.asarray(angles) - start) % self.period / step
-            places = places if closed else places[(places >= 1) & (places <= count - 2)]
-            if places.size:
-                interval = places.astype(int) if closed else np.minimum(places, count - 3) // 1
-                knots = first + ((interval[:, None] + np.arange(-1, 3)) % count).astype(int)
-                u = places - interval - 0.5
-                fits.append(self._best_of(whitened, knots, u, start + step * places, step))
-            first += int(count)
-        return min(fits)
+    def fits(self, point, shape, angle=None):
+        """At one angle, or wherever the estimates cross zero. `shape` is the frame's."""
+        estimates = np.einsum("kai,ki->ak", self.tables.estimators, point - self.means)
+        for which, sheet in enumerate(self.own.sheets):
+            if angle is None:
+                own = estimates[:, self._share(which, "knots")]
+                places = _crossings(sheet, own.reshape(len(own), sheet.tilt.knots, -1))
+            else:
+                places = [((angle - sheet.turn.start) % self.own.period / sheet.turn.step, 0.0)]
+            for at in places:
+                yield self._fit(point, shape, which, at)
 
-    def _best_of(self, whitened, knots, u, angles, step):
-        weights = np.vander(u, 4, increasing=True) @ _CUBIC
-        distances2 = np.sum(np.einsum("ak,aki->ai", weights, whitened[knots]) ** 2, axis=1)
-        scores = distances2 + np.sum(weights * self.log_determinants[knots], axis=1)
-        at = scores.argmin()
-        around = whitened[knots[at]]
-        speeds2 = np.sum((around[2:] - around[:2]) ** 2, axis=1) / 4
-        spread = step / np.sqrt(np.interp(u[at], [-0.5, 0.5], speeds2))
-        surprise = distances2[at] / whitened.shape[1]
-        sigma = np.hypot(self.sigma_scale * spread * np.sqrt(surprise), self.sigma_floor)
-        angle = (angles[at] - self.lowest) % self.period + self.lowest
-        distance = np.sqrt(distances2[at] / self.limit)
-        return Fit(scores[at], self.index, angle, sigma, distance)
+    def _share(self, which, items):
+        """One sheet's part of the object's knots, covariances or placements."""
+        sizes = [getattr(turn, items) * getattr(tilt, items) for turn, tilt in self.own.sheets]
+        return slice(sum(sizes[:which]), sum(sizes[: which + 1]))
+
+    def _fit(self, point, shape, which, at):
+        own, (turn, tilt) = self.own, self.own.sheets[which]
+        knots = self._share(which, "knots")
+
+        def blend(items):
+            across = _linear(turn, at[0], getattr(turn, items))
+            return np.kron(_linear(tilt, at[1], getattr(tilt, items)), across)
+
+        weights = np.kron(_cubic(tilt, np.array(at[1:]))[0], _cubic(turn, np.array(at[:1]))[0])
+        residual = point - weights @ self.means[knots]
+        covariances, weights = self._share(which, "covariances"), blend("covariances")
+        misfit = weights @ np.sum((self.factors[covariances] @ residual) ** 2, axis=1)
+        score = misfit + weights @ self.log_determinants[covariances]
+
+        weights = np.kron(_linear(tilt, at[1]), _linear(turn, at[0]))
+        spread, floor, _ = weights @ self.tables.errors[knots]
+        sigma = np.hypot(own.limits.sigma_scale * spread * np.sqrt(misfit / len(point)), floor)
+        placement = self.tables.placements[self._share(which, "placements")]
+        moves = placement[blend("placements").argmax()] @ np.append(residual, 1)
+        return Fit(
+            score,
+            self.index,
+            (turn.start + turn.step * at[0] - own.lowest) % own.period + own.lowest,
+            tilt.start + tilt.step * at[1] if tilt.knots > 1 else np.nan,
+            min(sigma, own.period / np.sqrt(12)),
+            np.sqrt(misfit / own.limits.limit),
+            *self._placed(moves, shape),
+        )
+
+    def _placed(self, moves, shape):
+        """x, y, scale and roll, for an origin that does not turn with the object."""
+        own, (right, down, roll, log_scale) = self.own, moves
+        corner, opposite = self.region * own.size
+        centre = (corner + opposite) / 2
+        arm = complex(*(own.origin - centre)) * np.exp(log_scale - 1j * roll)
+        origin = centre + (arm.real, arm.imag) + (opposite - corner) * (right, down)
+        x, y = origin * shape[1::-1] / own.size - 0.5
+        x, y, roll, scale = np.where(own.measures, [x, y, roll, np.exp(log_scale)], np.nan)
+        return x, y, scale, 0 if own.in_plane else np.degrees(roll)
 
 
 class Oracle:
     def __init__(self, model):
-        shared = model._shared
-        _, self.resolution, size, self.colour, _ = shared["HEAD"].tolist()
-        self.region = shared["VIEW"][:4].tolist()
-        self.mask = shared["MASK"].reshape(self.resolution, -1) > 0
-        self.basis = shared["BASE"].reshape(size, -1).astype(np.float64)
-        self.manifolds = [Manifold(own, index, size) for index, own in enumerate(model._objects)]
+        self.space = space = model._contents.eigenspace
+        self.mask, self.basis = space.mask > 0, space.eigenimages.astype(np.float64)
+        objects = enumerate(model._contents.objects)
+        self.manifolds = [Manifold(own, index, space.region) for index, own in objects]
 
     @property
     def mirrored(self):
@@ -126,26 +193,25 @@ class Oracle:
         images = self.basis.reshape(len(self.basis), -1, *self.mask.shape)
         row = np.arange(len(images))[:, None, None, None]
         flips = (-1) ** row * images[..., ::-1], (-1) ** (row // 2) * images[..., ::-1, :]
-        return all(np.allclose(images, flipped, 0, 1e-6) for flipped in flips)
-
-    @property
-    def packed(self):
-        return [manifold.packed for manifold in self.manifolds]
+        found = all(np.allclose(images, flipped, 0, 1e-6) for flipped in flips)
+        assert found == self.space.mirrored, "the model says otherwise"
+        return found
 
     def vectorize(self, image):
-        planes = resample(image, 2 * self.resolution, self.region, blue_first=self.colour == 2)
-        return normalize(halve(planes[: 3 if self.colour else 1]), self.mask)
+        color = self.space.color
+        planes = resample(image, 2 * len(self.mask), self.space.region, blue_first=color == "bgr")
+        return normalize(halve(planes[: 3 if color else 1]), self.mask)
 
     def project(self, image):
         return self.basis @ self.vectorize(image)
 
     def predict(self, image):
-        """The best fit within the angles that were learned, however bad it is."""
+        """The best fit within the poses that were learned, however bad it is."""
         vector, fits = self.vectorize(image), []
         for manifold in self.manifolds:
-            angles = None
+            angle = None
             if manifold.circle is not None:
                 x, y = manifold.circle @ vector
-                angles = [np.arctan2(y, x) / (2 * np.pi) * manifold.period]
-            fits.append(manifold.best(self.basis @ vector, angles))
+                angle = np.arctan2(y, x) / (2 * np.pi) * manifold.own.period
+            fits += manifold.fits(self.basis @ vector, image.shape, angle)
         return min(fits)

@@ -34,7 +34,7 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(EIGENPOSE_PYTHON OR NOT BUILD_SHARED_LIBS)
-  list(APPEND tests resampler shrinker tracker_rules) # which a shared library hides
+  list(APPEND tests fit_kernels resampler shrinker tracker_rules) # which a shared library hides
 endif()
 
 foreach(test IN LISTS tests)

@@ -64,6 +64,7 @@ def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)
     names = [*LABELS, *(f"other {number}" for number in range(len(LABELS), objects))]
     labels = [label for label in names for _ in angles]
     model = eigenpose.train(photos, [*angles] * objects, labels, **options)
+    assert model._contents.eigenspace.mirrored == (folder.name in ("many", "circle"))
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
 

@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import eigenpose
+from eigenpose import _core
 from eigenpose.schema.container import encode
 from scenes import TURN, answers, anywhere, fields, joined, offsets, photo, photos
 
@@ -115,9 +116,9 @@ def test_other_files_are_refused(file, load, tmp_path):
         eigenpose.load(tmp_path / "lost.epose")
 
 
-def test_a_section_from_a_later_release_is_passed_over(single, load):
+def test_a_section_from_a_later_release_is_passed_over(single, file, load):
     extra = {"XTRA": np.arange(5, dtype=np.int32)}
-    later = load(encode([single._shared | extra, single._objects[0] | extra]))
+    later = load(encode(group | extra for group in _core.sections(file)))
     assert answers(later, [photo(0, 33.0)]) == answers(single, [photo(0, 33.0)])
 
 

@@ -3,6 +3,12 @@
 import multiprocessing
 import os
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from itertools import product
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -13,17 +19,25 @@ from PIL import Image
 import eigenpose
 import layouts
 import oracle
-from eigenpose.synthetic import jitter, occlude
+from eigenpose.schema.sections import to_bytes
+from eigenpose.synthetic import jitter, occlude, relight, scene
+from eigenpose.training.fit import eigenimages
 from layouts import LAYOUTS
 from scenes import (
+    KNOWN,
     SIZE,
     TURN,
     Score,
     anywhere,
     assert_good,
+    flat_part,
+    notched_bar,
     offsets,
+    photo,
     photos,
     run_python,
+    series,
+    solid,
     spoiled,
     train_with_doubts,
 )
@@ -35,18 +49,39 @@ CELL_TOLERANCE = 2e-5  # of the range of the pixels: float32 sums
 POINT_TOLERANCE = 1e-4  # in each component of a unit vector: int16 products
 ANGLE_TOLERANCE = 0.05  # degrees
 RELATIVE_TOLERANCE = 0.02  # of sigma and of distance
+PLACE_TOLERANCES = {"x": 0.1, "y": 0.1, "scale": 1e-3, "roll": ANGLE_TOLERANCE}
 
 
-@pytest.fixture(scope="module", params=SETS)
-def core(request):
+@contextmanager
+def process_with(name):
     """Calls a function in a process that uses one instruction set."""
-    context, setting = multiprocessing.get_context("spawn"), ("EIGENPOSE_SIMD", request.param)
-    with ProcessPoolExecutor(1, context, os.putenv, setting) as pool:
+    context = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, context, os.putenv, ("EIGENPOSE_SIMD", name)) as pool:
         try:
-            assert pool.submit(eigenpose.simd).result() == request.param
+            assert pool.submit(eigenpose.simd).result() == name
         except ValueError as error:
             pytest.skip(str(error))
         yield lambda *call, **options: pool.submit(*call, **options).result()
+
+
+@pytest.fixture(scope="module")
+def portable():
+    with process_with("scalar") as call:
+        yield call
+
+
+@pytest.fixture(scope="module", params=SETS)
+def core(request, portable):
+    if request.param == "scalar":
+        yield portable
+    else:
+        with process_with(request.param) as call:
+            yield call
+
+
+def with_objects(model, change):
+    objects = tuple(map(change, model._contents.objects))
+    return eigenpose.Model(to_bytes(replace(model._contents, objects=objects)))
 
 
 def random_image(shape, dtype, seed):
@@ -129,7 +164,7 @@ MODELS = {
     "37 components": ({"components": 37, "resolution": 21, "method": "ci"}, SPARSE, None, {}),
     "colour": ({"color": "bgr", "components": 50, "resolution": 12}, SPARSE, None, {"color": True}),
     "mask": ({"mask": FIXTURE, "components": 24, "method": "pe"}, SPARSE, None, {}),
-    "region": ({"components": 33}, SPARSE, None, {}),
+    "region": ({"components": 33, "origin": (60, 90)}, SPARSE, None, {}),
     "arcs": ({"components": 48}, ARCS, [*anywhere(8, -37, 57), *anywhere(7, 153, 237)], {}),
     "circle": ({"method": "circle", "components": 20}, TURN, None, {}),
     "circle, not mirrored": ({"method": "circle", "resolution": 14}, TURN, None, {}),
@@ -139,8 +174,18 @@ MODELS = {
 
 
 @pytest.fixture(scope="module")
-def variants(model):
-    """By name: a model, and frames of its objects."""
+def tilted():
+    """A model with two angles, and frames of its object."""
+    poses = [(angle, tilt) for angle in range(0, 360, 20) for tilt in range(10, 56, 15)]
+    images = [photo(0, angle, tilt=tilt) for angle, tilt in poses]
+    asked = zip(anywhere(20), anywhere(20, 17, 48)[::-1], strict=True)
+    frames = [photo(0, angle, tilt=tilt) for angle, tilt in asked]
+    return train_with_doubts(images, poses, components=32, false_reject=0)[0], frames
+
+
+@pytest.fixture(scope="module")
+def variants(model, tilted):
+    """By name: a model that takes no second look, and frames of its objects."""
     made = {"default": (model, spoiled(photos(PAIR, anywhere(15)), jitter).images)}
     for name, (options, learned, asked, look) in MODELS.items():
         images, angles, labels = photos(
@@ -150,18 +195,19 @@ def variants(model):
         frames = frames.images if "circle" in name else spoiled(frames, jitter).images
         if name == "region":
             images, frames = (list(map(in_a_big_frame, some)) for some in (images, frames))
-        made[name] = train_with_doubts(images, angles, labels, false_reject=0, **options)[0], frames
+        with patch.multiple(eigenimages, _MIRRORED_LOSS=np.inf, _MIRRORED_CIRCLE_LOSS=np.inf):
+            trained, _ = train_with_doubts(images, angles, labels, false_reject=0, **options)
+        made[name] = trained, frames
     mirrored = {name for name in made if oracle.Oracle(made[name][0]).mirrored}
     assert mirrored == {"circle", "mirrored", "mirrored colour"}
-    grown = eigenpose.train(*photos(range(1, 8), TURN), false_reject=0).add(
-        *photos([0], TURN)[:2], "solid0"
-    )
-    made["grown"] = grown, made["default"][1]
-    assert oracle.Oracle(grown).packed == [False] * 7 + [True]
-    assert all(all(oracle.Oracle(made[name][0]).packed) for name in mirrored - {"circle"})
+    grown = made["mirrored"][0].remove("solid0").add(*photos([0], TURN)[:2], "solid0")
+    made |= {"grown": (grown, made["default"][1]), "two angles": tilted}
     assert made["region"][0].summary().region[2] < 0.6
     assert len(made["arcs"][0].summary().objects[0].arcs) == 2
-    return made
+    return {
+        name: (with_objects(each, lambda own: replace(own, outlined=False)), frames)
+        for name, (each, frames) in made.items()
+    }
 
 
 def as_some_camera_gives(frame, rng):
@@ -177,7 +223,7 @@ def as_some_camera_gives(frame, rng):
     return (image * {"uint16": 257.0, "float32": 1 / 255}.get(dtype, 1)).astype(dtype)
 
 
-@pytest.mark.parametrize("name", ["default", "grown", *MODELS])
+@pytest.mark.parametrize("name", ["default", "grown", "two angles", *MODELS])
 def test_points_and_answers_are_the_oracles(core, variants, name):
     (model, frames), rng = variants[name], np.random.default_rng(0)
     images = [as_some_camera_gives(frame, rng) for frame in frames]
@@ -185,14 +231,64 @@ def test_points_and_answers_are_the_oracles(core, variants, name):
     truth = oracle.Oracle(model)
     np.testing.assert_allclose(points, list(map(truth.project, images)), 0, POINT_TOLERANCE)
 
-    _, index, angle, sigma, distance = np.array(list(map(truth.predict, images))).T
-    np.testing.assert_array_equal(batch.index, index)
-    np.testing.assert_allclose(offsets(batch.angle, angle), 0, atol=ANGLE_TOLERANCE)
+    expected = oracle.Fit(*np.array(list(map(truth.predict, images))).T)
     # A circle map's distance is not taken at a minimum, so it moves with the angle's rounding.
+    assert_agree(batch, expected, 0.01 * ("circle" in name))
+
+
+def assert_agree(found, expected, distance_tolerance=0):
+    """Both have an array for each field of a result."""
+    np.testing.assert_array_equal(found.index, expected.index)
+    turned = expected.angle + offsets(found.angle, expected.angle)
+    np.testing.assert_allclose(turned, expected.angle, 0, ANGLE_TOLERANCE)
+    np.testing.assert_allclose(found.tilt, expected.tilt, 0, ANGLE_TOLERANCE)
     np.testing.assert_allclose(
-        batch.distance, distance, RELATIVE_TOLERANCE, 0.01 * ("circle" in name)
+        found.distance, expected.distance, RELATIVE_TOLERANCE, distance_tolerance
     )
-    np.testing.assert_allclose(batch.sigma, sigma, RELATIVE_TOLERANCE)
+    np.testing.assert_allclose(found.sigma, expected.sigma, RELATIVE_TOLERANCE)
+    for field, tolerance in PLACE_TOLERANCES.items():
+        values = getattr(found, field), getattr(expected, field)
+        np.testing.assert_allclose(*values, 0, tolerance, err_msg=field)
+
+
+@pytest.fixture(scope="module")
+def spinning():
+    """A flat part, whose angle is that of the second look."""
+    return eigenpose.train(*series(partial(flat_part, notched_bar), TURN))
+
+
+def test_the_second_look_is_the_portable_ones(core, portable, model, tilted, spinning):
+    assert spinning._contents.objects[0].drawing.spin != 0
+    turned = series(partial(flat_part, notched_bar), anywhere(20))
+    cases = [
+        (model, spoiled(photos(KNOWN, anywhere(15)), relight).images),
+        (spinning, spoiled(turned, jitter).images),
+        tilted,
+    ]
+    # With the strict limit every fit is refused, so that `distance` tells its misfit.
+    for (trained, frames), strict in product(cases, ({}, {"detail": 1e-6})):
+        doubting = with_objects(
+            trained, lambda own, s=strict: replace(own, limits=own.limits._replace(clear=0, **s))
+        )
+        found, expected = (call(doubting.predict_batch, frames) for call in (core, portable))
+        assert np.mean(expected.reason == ("detail" if strict else "")) > 0.7
+        assert found.reason.tolist() == expected.reason.tolist()
+        assert_agree(found, expected)
+
+
+def test_what_is_found_is_the_portable_ones(core, portable, model):
+    solids, rng = {f"solid{seed}": solid(seed) for seed in KNOWN}, np.random.default_rng(0)
+    frames = [scene(solids, rng, (300, 401), kind=k, size=SIZE)[0] for k in ("belt", "clutter")]
+
+    def finds(call):
+        results = [r for f in frames for r in sorted(call(model.find, f), key=lambda r: r.x)]
+        fields = {name: [getattr(r, name) for r in results] for name in oracle.Fit._fields[2:]}
+        names = [(r.label, r.status) for r in results]
+        return SimpleNamespace(index=names, **{k: np.array(v) for k, v in fields.items()})
+
+    found, expected = finds(core), finds(portable)
+    assert len(expected.index) >= 5
+    assert_agree(found, expected)
 
 
 def test_training_and_the_occlusion_fallback_agree_across_sets(core):

@@ -5,14 +5,13 @@ import pytest
 
 from eigenpose import _core
 from eigenpose.synthetic import clean, jitter, relight
-from oracle import Oracle
 from scenes import TURN, Score, anywhere, joined, offsets, photos, spoiled, train_with_doubts
 
 
 def both_searches(model, frames):
-    vectors = np.array(list(map(Oracle(model).vectorize, frames)))
+    points = np.array(list(map(model.project, frames)))
     searches = _core.Search.shortlist, _core.Search.exhaustive
-    return [_core.raw_matches(model, vectors, search, -1) for search in searches]
+    return [_core.raw_matches(model, points, search, -1) for search in searches]
 
 
 @pytest.mark.parametrize("fault", [clean, jitter, relight])

@@ -5,7 +5,7 @@ import pytest
 
 import eigenpose
 from eigenpose.synthetic import clean, relight
-from eigenpose.training.fit import basis
+from eigenpose.training.fit import eigenimages
 from oracle import Oracle
 from scenes import SIZE, TURN, Score, anywhere, photos, train_with_doubts
 
@@ -22,7 +22,7 @@ def test_mirrored_eigenimages_are_orthonormal(crowd):
 
 
 def test_they_are_as_precise_as_free_ones(crowd, monkeypatch):
-    monkeypatch.setattr(basis, "_MIRRORED_LOSS", 0)
+    monkeypatch.setattr(eigenimages, "_MIRRORED_LOSS", 0)
     free = eigenpose.train(*photos(range(14), TURN))
     assert not Oracle(free).mirrored
     test = photos(range(14), anywhere(30))
@@ -49,7 +49,7 @@ FIXTURE[70:, 25:60] = False
         pytest.param(SPARSE, {}, True, id="defaults"),
         pytest.param(range(0, 360, 30), {}, False, id="few views"),
         pytest.param(SPARSE, {"mask": FIXTURE}, False, id="lopsided mask"),
-        pytest.param(SPARSE, {"occlusion": True}, False, id="occlusion"),
+        pytest.param(SPARSE, {"occlusion": True}, True, id="occlusion"),
     ],
 )
 def test_what_keeps_them_free(angles, options, mirrored):

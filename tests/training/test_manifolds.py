@@ -31,7 +31,7 @@ def views(seed, angles):
 @given(seeds, st.sampled_from([TURN, range(7, 360, 30), range(-40, 91, 10)]))
 def test_ci_and_pi_agree_at_the_training_views(seed, angles):
     smoother, copies = views(seed, angles)
-    ci, pi = (view_gaussians(smoother, copies, m, smoother.curve.stations) for m in ("ci", "pi"))
+    ci, pi = (view_gaussians(smoother, copies, m, smoother.poses.stations) for m in ("ci", "pi"))
     np.testing.assert_allclose(ci.means, pi.means, atol=1e-9)
     np.testing.assert_allclose(ci.covariances, pi.covariances, atol=1e-9)
     np.testing.assert_allclose(pi.means, copies.mean(1), atol=1e-3)
@@ -41,7 +41,7 @@ def test_ci_and_pi_agree_at_the_training_views(seed, angles):
 @given(seeds, st.floats(0, 1))
 def test_ci_is_linear_between_views_and_cc_is_their_mean(seed, share):
     smoother, copies = views(seed, range(0, 360, 30))
-    stations = smoother.curve.stations
+    stations = smoother.poses.stations
     own = view_gaussians(smoother, copies, "pi", stations).covariances
     ci, cc = (view_gaussians(smoother, copies, m, stations + 30 * share) for m in ("ci", "cc"))
     expected = (1 - share) * own + share * np.roll(own, -1, axis=0)
@@ -53,7 +53,7 @@ def test_ci_is_linear_between_views_and_cc_is_their_mean(seed, share):
 def test_pi_finds_the_covariance_between_views(seed):
     smoother, copies = views(seed, range(0, 360, 30))
     _, between = views(seed, range(15, 360, 30))
-    pi = view_gaussians(smoother, copies, "pi", smoother.curve.stations + 15)
+    pi = view_gaussians(smoother, copies, "pi", smoother.poses.stations + 15)
     np.testing.assert_allclose(pi.covariances, [np.cov(c.T, bias=True) for c in between], atol=5e-3)
 
 
@@ -74,21 +74,20 @@ def models():
 
 @pytest.mark.parametrize("method", METHODS)
 def test_covariances_are_positive_definite_all_along_the_curve(models, method):
+    """A blend of their inverses with weights that are not negative is then so too."""
     for manifold in Oracle(models[method]).manifolds:
         assert np.linalg.eigvalsh(manifold.covariances()).min() > 1e-8
-        # Between knots the factor is a cubic, and is invertible while its diagonal is positive.
-        diagonals = np.einsum("kii->ki", manifold.factors)
-        a, b, c, d = (np.roll(diagonals, -shift, axis=0) for shift in range(4))
-        assert np.min(9 * (b + c) - (a + d)) > 0
 
 
 def test_each_method_has_its_form_of_covariance(models):
     pe, cc, ci, pi = (Oracle(models[method]).manifolds[0].covariances() for method in METHODS)
-    np.testing.assert_allclose(pe / pe[0, 0, 0], [np.eye(20)] * len(pe), atol=1e-4)
-    np.testing.assert_allclose(cc, [cc[0]] * len(cc))
+    assert len(pe) == len(cc) == 1
+    np.testing.assert_allclose(pe[0] / pe[0, 0, 0], np.eye(20), atol=1e-4)
     assert np.linalg.cond(cc[0]) > 10
     for varying in (ci, pi):
-        assert np.linalg.norm(varying[0] - varying[16]) > 0.1 * np.linalg.norm(varying[0])
+        assert np.linalg.norm(varying[0] - varying[len(varying) // 2]) > 0.1 * np.linalg.norm(
+            varying[0]
+        )
 
 
 @pytest.mark.parametrize("method", METHODS)
