@@ -18,7 +18,8 @@ from .schema.records import Array, Contents, Label, ObjectModel
 
 _SCALES = 0.5, 1.8  # against the photos: a camera that was moved, and not another station
 _TURNS = (30, -30, 180, 90, -90, 60, -60, 120, -120, 150, -150)  # degrees; `find` bridges them
-_CONVINCING = 0.7  # the distance of a view found in a turned frame, where chance has many tries
+_CONVINCING = 0.7  # the distance of a second object, or of one that took many tries to find
+_BETTER = 0.7  # the share of a likelier sighting's distance that displaces it
 _STEP = 6.0  # degrees between the poses whose edges are compared
 _MOST_OBJECTS = 30  # whose edges are compared, which bounds the time
 _AGREEING = 0.5  # of edges in direction, from -1 to 1
@@ -46,24 +47,29 @@ class Sighting(NamedTuple):
 
 
 def sightings(model: Queries, frame: Image.Image) -> list[Sighting]:
-    """What `find` sees in the frame as it is, or else mirrored or turned."""
+    """What `find` sees in the frame as it is, or mirrored or turned if that fits far better."""
     width, height = model._contents.objects[0].size
     image = frame.resize((round(width), round(height)), Image.Resampling.BILINEAR)
+    best: list[Sighting] = []
+    least = math.inf
     for turn, mirrored in (0, False), (0, True), *product(_TURNS, [False]):
         back, size = _undoing(turn, mirrored, image.size)
-        found = []
-        for result in model.find(np.asarray(warped(image, back, size)), scale=_SCALES):
-            if result.distance < _CONVINCING or not (turn or mirrored):
-                assert result.label is not None
-                view = model._expected(result)
-                view = replace(view, to_frame=back @ view.to_frame)
-                view = view.zoomed(*np.divide(frame.size, image.size))
-                scale = result.scale * model._object(result.label).size[0] / width
-                roll = (result.roll + turn + 180) % 360 - 180
-                found.append(Sighting(result, view, scale, roll, mirrored))
-        if found:
-            return found
-    return []
+        results = model.find(np.asarray(warped(image, back, size)), scale=_SCALES)
+        results.sort(key=lambda result: result.distance)
+        plain = not (turn or mirrored)
+        results = results[:plain] + [r for r in results[plain:] if r.distance < _CONVINCING]
+        if not results or results[0].distance > _BETTER * least:
+            continue
+        best, least = [], results[0].distance
+        for result in results:
+            assert result.label is not None
+            view = model._expected(result)
+            view = replace(view, to_frame=back @ view.to_frame)
+            view = view.zoomed(*np.divide(frame.size, image.size))
+            scale = result.scale * model._object(result.label).size[0] / width
+            roll = (result.roll + turn + 180) % 360 - 180
+            best.append(Sighting(result, view, scale, roll, mirrored))
+    return best
 
 
 def _undoing(turn: float, mirrored: bool, size: tuple[int, int]) -> tuple[Array, tuple[int, int]]:

@@ -96,6 +96,33 @@ def test_turns_settle_what_the_video_cannot(tmp_path):
     assert_angles(path, angles, turns=1.25)
 
 
+def drum(folds):
+    """A painted cylinder, seen from its side."""
+    rng, (y, x) = np.random.default_rng(0), np.mgrid[:32, -24:24]
+    waves = [(folds * (1 + n % (6 // folds)), *rng.uniform(0, (0.6, 7))) for n in range(12)]
+
+    def draw(angle):
+        around = np.arcsin((x / 20).clip(-1, 1)) + np.radians(angle)
+        paint = sum(np.cos(n * around + slope * y + phase) for n, slope, phase in waves)
+        return np.dstack([np.where(abs(x) < 20, 128 + 18 * paint, 20)] * 3)
+
+    return draw
+
+
+@pytest.mark.parametrize("folds", [2, 3])
+def test_symmetry_seen_from_the_side_is_not_taken_for_whole_turns(tmp_path, folds):
+    angles = steady(100.5, 1.2)
+    path = film(tmp_path / "a.mp4", drum(folds), angles)
+    with pytest.raises(ValueError, match=r"may be symmetric.*--turns"):
+        read_dataset(path)
+    assert_angles(path, angles, turns=1.2)
+
+
+def test_several_turns_are_not_taken_for_symmetry(tmp_path):
+    angles = steady(50.25, 2.4)
+    assert_angles(film(tmp_path / "a.mp4", drum(1), angles), angles)
+
+
 def test_turns_let_an_arc_be_learned(tmp_path):
     path = film(tmp_path / "a.mp4", solid, np.linspace(0, 180, 31))
     assert_allclose(read_dataset(path, turns=0.5).angles, np.linspace(0, 180, 31)[:-1], atol=0.1)
@@ -126,7 +153,7 @@ def test_the_containers_rotation_is_honoured(tmp_path):
     assert np.abs(np.asarray(frame, int) - np.rot90(solid(0))).mean() < 8
 
 
-def test_a_long_wide_video_is_thinned_and_shrunk(tmp_path):
+def test_a_long_wide_video_is_thinned_and_shrunk(tmp_path, monkeypatch):
     x = np.arange(640)
 
     def stripe(angle):
@@ -136,6 +163,12 @@ def test_a_long_wide_video_is_thinned_and_shrunk(tmp_path):
     images = read_dataset(film(tmp_path / "a.mp4", stripe, steady(400, 1.1))).images
     assert 120 <= len(images) <= 144
     assert {(image.shape, image.full_size) for image in images} == {((16, 512, 3), (640, 20))}
+
+    monkeypatch.setattr("eigenpose.data.filmed._KEPT_BYTES", 2e6)
+    (tmp_path / "b.mp4").write_bytes((tmp_path / "a.mp4").read_bytes())
+    images, angles, _ = read_dataset(tmp_path)
+    assert 1.5e6 < sum(np.asarray(image).nbytes for image in images) < 2.05e6
+    assert np.diff(angles).max() < 10
 
 
 def test_a_folder_of_videos_and_the_options_that_it_takes(tmp_path):

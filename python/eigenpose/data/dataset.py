@@ -73,7 +73,9 @@ def read_dataset(
         _check_turns(turns)
         from .filmed import read_turn  # loads SciPy
 
-        objects = {label: read_turn(video, turns, progress) for label, video in videos.items()}
+        objects = {
+            label: read_turn(video, turns, progress, len(videos)) for label, video in videos.items()
+        }
     elif turns is not None:
         raise ValueError(
             f"{source} is not a video or a folder of videos; leave out --turns (turns=)"

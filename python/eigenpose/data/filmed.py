@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +12,21 @@ from .loop import THUMBNAIL, find_turn
 from .video import Scaler, decode
 from .views import View
 
-_SIDE = 512  # pixels on a kept frame's longer side
+_SIDE, _LEAST_SIDE = 512, 256  # pixels on a kept frame's longer side
 _VIEWS = 144  # of one turn; more add time and no accuracy
+_FEWEST_VIEWS = 72  # that are kept when memory is short, before the frames shrink
+_KEPT_BYTES = 300e6  # for the frames of all the videos that are read together
 _NEW_PICTURE = 0.02  # a change, as a share of the picture's contrast, that noise does not reach
 
 
-def read_turn(path: Path, turns: float | None, progress: bool) -> list[View]:
-    """One turn's frames, evenly spread. The first frame is at 0, and angles rise from there."""
-    times, thumbnails, kept = _watch(path, progress)
+def read_turn(path: Path, turns: float | None, progress: bool, videos: int) -> list[View]:
+    """One turn's frames, evenly spread. The first frame is at 0, and angles rise from there.
+
+    `videos` is how many share the memory.
+    """
+    budget = _KEPT_BYTES / videos
+    times, thumbnails, kept = _watch(path, progress, budget / _FEWEST_VIEWS)
+    views = int(np.clip(budget / math.prod(kept[0].shape), _FEWEST_VIEWS, _VIEWS))
     with naming(str(path)):
         turn = find_turn(np.array(times), np.stack(thumbnails), turns)
     numbers = np.array(list(kept))
@@ -27,17 +35,19 @@ def read_turn(path: Path, turns: float | None, progress: bool) -> list[View]:
     steady = (seconds >= turn.start) & (seconds <= turn.end) & (numbers > 0)
     first_turn = steady & (seconds < turn.start + turn.duration)
     # Each slot of the turn takes the first frame that lands in it.
-    slots = round(_VIEWS * max(1.0, turn.duration / (turn.end - turn.start)))
+    slots = round(views * max(1.0, turn.duration / (turn.end - turn.start)))
     chosen = {0: 0}
     for row in np.flatnonzero(first_turn).tolist():
         chosen.setdefault(round(angles[row] / 360 * slots) % slots, row)
     # A quick turn leaves room for frames of the next, which average out the compression's noise.
-    rows = [*chosen.values(), *np.flatnonzero(steady & ~first_turn).tolist()][:_VIEWS]
+    rows = [*chosen.values(), *np.flatnonzero(steady & ~first_turn).tolist()][:views]
     angles[0] = 0
     return [View(float(angles[row]), kept[numbers[row]]) for row in rows]
 
 
-def _watch(path: Path, progress: bool) -> tuple[list[float], list[Reduced], dict[int, Reduced]]:
+def _watch(
+    path: Path, progress: bool, frame_bytes: float
+) -> tuple[list[float], list[Reduced], dict[int, Reduced]]:
     """Every frame's time and thumbnail, and some frames by their number, in one pass.
 
     The length of a turn is unknown until the end. But a turn that is still under way after n
@@ -57,7 +67,9 @@ def _watch(path: Path, progress: bool) -> tuple[list[float], list[Reduced], dict
         if not kept or np.std(levels - latest) > _NEW_PICTURE * np.std(levels):
             pictures, latest = pictures + 1, levels
             if pictures >= due:
-                kept[len(times)] = large.picture(frame, _SIDE)
+                aspect = max(thumbnail.full_size) / min(thumbnail.full_size)
+                side = min(_SIDE, max(_LEAST_SIDE, math.isqrt(int(frame_bytes / 3 * aspect))))
+                kept[len(times)] = large.picture(frame, side)
                 due = max(due, pictures - 1) + pictures / _VIEWS
         times.append(seconds)
         thumbnails.append(thumbnail)

@@ -13,8 +13,8 @@ _MOST_FOLDS = 60
 _PURE = 0.7  # the share of the change in the picture that rotation must explain
 
 
-def folds(loop: NDArray[Any]) -> int:
-    """k, if grey frames spread evenly over one repeat show a rotation by 360 / k; otherwise 1.
+def folds(loop: NDArray[Any]) -> int | None:
+    """k, if grey frames spread evenly over one repeat show a rotation by 360 / k; otherwise None.
 
     About the centre of such a rotation, the wave of k n cycles round a ring runs through n cycles
     in time, and no other wave is present.
@@ -36,4 +36,4 @@ def folds(loop: NDArray[Any]) -> int:
         for k in range(1, _MOST_FOLDS + 1)
         for way in (1, -1)
     )
-    return k if share > _PURE else 1
+    return k if share > _PURE else None

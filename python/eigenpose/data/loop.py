@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from .curve import Array, departure, misfit_of, nearest_place, passing, points_of, resampled
 from .folds import folds
+from .sweep import FRAMES, sweep
 
 THUMBNAIL = 64  # pixels on the longer side: a part that spans a sixth of the frame still shows
 _MOST_POINTS = 2400  # along the curve, which bounds the time and memory for a long video
@@ -21,6 +22,8 @@ _WANDER = 2.0  # degrees by which returns may disagree before the angles are cal
 # The misfit across a few frames, as a share of the usual one.
 _PAUSED, _RETRACED, _MOVING = 0.004, 0.03, 0.35
 _FEWEST_FRAMES = 20  # in a turn; a shorter loop is more likely a tooth of a gear
+_TWICE = 1.9  # repeats in a video of a turn, from which the object may be symmetric
+_SWEPT = 0.68  # of a turn: most whole turns seem to sweep more than this, and most half turns less
 _NOISE = 16  # grey levels over which a still thumbnail may range
 _FILM_AGAIN = "film it again at a steady speed, on a turntable with a motor"
 _GIVE_TURNS = "give the number of turns that it shows as --turns N (turns= in Python)"
@@ -73,8 +76,9 @@ def find_turn(times: Array, thumbnails: Array, turns: float | None) -> Turn:
         _check_no_halt(curve, clock)
         found = _whole_turn(returns, roughness)
         if found is not None:
-            moments = clock[0] + np.linspace(0, found.lag * tick, 16, endpoint=False)
-            found = _multiple(found, folds(resampled(thumbnails, times, moments).mean(-1)), returns)
+            moments = clock[0] + np.linspace(0, found.lag * tick, FRAMES, endpoint=False)
+            loop = resampled(thumbnails, times, moments).mean(-1)
+            found = _multiple(found, _repeats(loop, len(clock) / found.lag), returns)
 
     steady = float(clock[0]), float(clock[-1])
     if found is not None:
@@ -163,6 +167,17 @@ def _whole_turn(returns: list[_Return], roughness: float) -> _Return | None:
             f"one turn, so the video cannot settle where a turn ends; {_GIVE_TURNS}"
         )
     return found
+
+
+def _repeats(loop: Array, filmed: float) -> int:
+    """How often the frames of `loop` repeat in a turn. The video shows them `filmed` times."""
+    k = folds(loop[::4])
+    if k is None and filmed > _TWICE and sweep(loop) < _SWEPT:
+        raise ValueError(
+            f"it repeats {filmed:.1f} times, and the object may be symmetric, so the video cannot "
+            f"settle where a turn ends; {_GIVE_TURNS}"
+        )
+    return k or 1
 
 
 def _multiple(found: _Return, k: int, returns: list[_Return]) -> _Return:

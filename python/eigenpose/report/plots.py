@@ -37,6 +37,7 @@ STYLE = {
 _DPI = 150
 # Looking down on the eigenspace from one corner: the rows point right and up.
 _CAMERA = np.array([[0.866, -0.5, 0], [0.211, 0.366, 0.906]])
+_EDGE = 1.0  # degrees outside what was learned, within which a pose still counts as covered
 _DISTANCES = np.geomspace(1 / 64, 64, 97)  # bin edges; one of them is at 1
 
 
@@ -142,11 +143,11 @@ def pose_maps(surfaces: Sequence[Surface], poses: Array, errors: Array, ok: Arra
     """Error and coverage over angle and tilt, with a mark for each frame at its true pose."""
     figure = Figure((11, 2.5), _DPI)
     left, right = (figure.add_axes((x, 0.18, 0.38, 0.76)) for x in (0.05, 0.55))
-    measured = np.concatenate([s.error[s.outside <= 0] for s in surfaces] + [errors[ok]])
+    measured = np.concatenate([s.error[s.outside <= _EDGE] for s in surfaces] + [errors[ok]])
     scale = Normalize(0, np.nanpercentile(np.r_[measured, 0.1], 98))
     angles, tilts = poses.T
     for s in surfaces:
-        error = np.ma.masked_where(s.outside > 0, s.error)
+        error = np.ma.masked_where(s.outside > _EDGE, s.error)
         cells = left.pcolormesh(s.angles, s.tilts, error, cmap="YlOrRd", norm=scale)
         beyond = right.pcolormesh(s.angles, s.tilts, s.outside, cmap="Greys", vmin=0, vmax=20)
     left.scatter(

@@ -27,6 +27,8 @@ def outlines(model: Model, frames: Frames, images: Sequence[ImageLike]) -> str:
     for label in model.labels:
         rows = np.flatnonzero(frames.true_label == label)
         if rows.size and model._object(label).outlined:
+            named = rows[frames.label[rows] == label]
+            rows = named if named.size else rows
             rows = thinned(rows[np.argsort(frames.true_angle[rows])], _SHOWN)
             shots = [_outlined(model, label, frames, row, images[row]) for row in rows.tolist()]
             strip = Image.new("RGB", (_SHOWN * _SIDE, max(shot.height for shot in shots)), "white")
@@ -36,7 +38,7 @@ def outlines(model: Model, frames: Frames, images: Sequence[ImageLike]) -> str:
             figures.append(markup.figure(picture, f"<b>{escaped(label)}</b>"))
     explanation = (
         "What the model takes for the object, on some of its frames; what lies outside is no "
-        "evidence. A red outline is where a frame that got another answer should have shown it. If "
+        "evidence. A red outline is where an object that was never named should have stood. If "
         "outlines miss the object, train with a photo of the empty scene (--backdrop)."
     )
     return markup.section("Outlines", explanation, markup.grid("objects", figures)) * bool(figures)
