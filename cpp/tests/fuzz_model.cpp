@@ -29,8 +29,8 @@ Bytes sealed(const std::uint8_t* data, std::uint64_t size) {
   return file;
 }
 
-// Two ramps, which the seeds know; one with a corner hidden, which only `occlusion` answers; and a
-// texture.
+// Two ramps, which the seeds know; one with a corner hidden, which sends them on to
+// `occlusion`; and a texture.
 std::vector<Bytes> pictures() {
   std::vector<Bytes> all;
   for (const auto& [across, down, hidden] :

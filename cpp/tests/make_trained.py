@@ -4,12 +4,14 @@ import shutil
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from PIL import Image
 
 import eigenpose
 from eigenpose.synthetic import Solid, occlude
+from eigenpose.training.fit import eigenimages
 
 LABELS = ("plain", "Gehäuse 2", "歯車")
 STATUSES = ("ok", "ambiguous", "unknown")
@@ -63,7 +65,9 @@ def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)
     ]
     names = [*LABELS, *(f"other {number}" for number in range(len(LABELS), objects))]
     labels = [label for label in names for _ in angles]
-    model = eigenpose.train(photos, [*angles] * objects, labels, **options)
+    # Mirrored eigenimages have kernels of their own, so take them wherever training would try them.
+    with patch.multiple(eigenimages, _MIRRORED_LOSS=np.inf, _MIRRORED_CIRCLE_LOSS=np.inf):
+        model = eigenpose.train(photos, [*angles] * objects, labels, **options)
     assert model._contents.eigenspace.mirrored == (folder.name in ("many", "circle"))
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
