@@ -9,7 +9,7 @@ from PIL import Image
 
 from ._core import Result
 from .expected import Expected, unplaced
-from .schema.records import Array, Contents, ObjectModel
+from .schema.records import Array, Contents
 from .sightings import Queries, Sighting, in_place, sightings
 
 _CANDIDATES = 30
@@ -48,9 +48,10 @@ def cause(model: Queries, pixels: Array, frame: Image.Image) -> tuple[Result, st
     if outlined and (found := sightings(model, frame)):
         return result, *_found(model, found, pixels, grey)
     if result.reason in ("outside", "colour"):
-        assert best.label is not None
-        return result, _near(best, model._object(best.label)), nearest
+        return result, _near(best), nearest
     if outlined and (seen := in_place(model, grey, likely)):
+        if _at_an_end(model, seen.result):
+            return result, _near(seen.result), seen.view
         why = _exposure(pixels, grey, seen.view) or _CHANGED
         return result, f"{_named(seen.result)} seems to be in its place, but {why}", seen.view
     words = _exposure(pixels, grey, nearest) or _missing(model._contents)
@@ -89,16 +90,30 @@ def _answered(result: Result, likely: list[Result]) -> str:
     )
 
 
-def _near(best: Result, own: ObjectModel) -> str:
+def _near(best: Result) -> str:
     if best.reason == "colour":
         return (
             f"This has the shape of {_named(best)}, but other colours. It is another part, or the "
             "lamp or the white balance has changed."
         )
     return (
-        f"This looks like {own.label!r}, but turned beyond the poses that were learned, near "
-        f"{_named(best)}. Train again with photos that reach this far."
+        f"This looks like {_named(best)}, but turned beyond the poses that were learned. "
+        "Train again with photos that reach this far."
     )
+
+
+def _at_an_end(model: Queries, pose: Result) -> bool:
+    assert pose.label is not None
+    own = model._object(pose.label)
+    ends = [
+        (degrees - end + 1) % period - 1
+        for sheet in own.sheets
+        for axis, degrees, period in zip(
+            sheet.axes, (pose.angle, pose.tilt), (own.period, 360), strict=False
+        )
+        for end in axis.span * (not axis.closed)
+    ]
+    return any(abs(apart) < 0.5 for apart in ends)
 
 
 def _found(

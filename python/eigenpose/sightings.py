@@ -106,7 +106,9 @@ def _poses(own: ObjectModel) -> Iterator[tuple[float, float]]:
     for sheet in own.sheets:
         turns, tilts = (axis.spread(2 + int(np.ptp(axis.span) / _STEP)) for axis in sheet)
         turns = (turns - own.lowest) % own.period + own.lowest
-        yield from product(turns, tilts[::2] if len(sheet.axes) == 2 else [math.nan])
+        yield from product(
+            turns, np.r_[tilts[:-1:2], tilts[-1]] if len(sheet.axes) == 2 else [math.nan]
+        )
 
 
 def _edges(levels: Array) -> Array:

@@ -9,4 +9,5 @@ def tilted():
     """One object with two angles."""
     solid = Solid(0)
     poses = [(angle, tilt) for tilt in (20, 35, 50) for angle in range(0, 360, 15)]
-    return eigenpose.train([solid.render(angle, 48, tilt=tilt) for angle, tilt in poses], poses)
+    images = [solid.render(angle, 48, tilt=tilt) for angle, tilt in poses]
+    return eigenpose.train(images, poses, augment="none")

@@ -8,6 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
+from unittest.mock import create_autospec
 
 import av
 import numpy as np
@@ -34,6 +35,7 @@ FIELDS = [
     "roll",
     "tilt",
 ]
+QUICK = "--augment=none"  # degraded copies take most of the time of training
 WITHOUT_MATPLOTLIB = "sys.modules['matplotlib'] = None"
 
 
@@ -64,7 +66,7 @@ def template(tmp_path_factory):
     photograph(root / "frame.png", 0, [100])
     photograph(root / "stranger.png", 9, [0])
     film(root / "turn.mp4", 0, range(0, 450, 10))
-    assert main(["train", str(root / "photos"), "-o", str(root / "m.epose")]) == 0
+    assert main(["train", str(root / "photos"), "-o", str(root / "m.epose"), QUICK]) == 0
     return root
 
 
@@ -142,7 +144,7 @@ def test_predict_takes_a_folder_and_its_csv_keeps_labels_as_text(run):
 
 
 def test_a_video_trains_and_each_of_its_frames_is_answered_with_its_time(run):
-    run("train turn.mp4 -o n.epose --turns 1.2")
+    run(f"train turn.mp4 -o n.epose --turns 1.2 {QUICK}")
     still, *frames = map(
         json.loads, run("predict n.epose frame.png turn.mp4 --json").out.splitlines()
     )
@@ -165,7 +167,7 @@ def test_tracking_counts_past_a_turn_and_its_plot_may_be_redrawn(run):
 
 def test_a_wide_video_is_answered_in_its_own_pixels(run):
     film(Path("wide.mp4"), 0, range(0, 450, 15), 640)
-    run("train wide.mp4 -o n.epose")
+    run(f"train wide.mp4 -o n.epose {QUICK}")
     first = json.loads(run("predict n.epose wide.mp4 --json").out.splitlines()[0])
     assert (first["x"], first["y"]) == pytest.approx((319.5, 319.5), abs=3)
 
@@ -238,7 +240,9 @@ def test_the_cmake_package_lies_beside_the_core(run):
     assert Path(run("--cmake-dir").out.strip()) == package / "lib/cmake/eigenpose"
 
 
-def test_train_passes_every_option_on(run):
+def test_train_passes_every_option_on(run, monkeypatch):
+    spy = create_autospec(eigenpose.train, side_effect=eigenpose.train)
+    monkeypatch.setattr("eigenpose.learning.train", spy)
     mask = np.full((64, 64), 255, np.uint8)
     mask[:8] = 0
     Image.fromarray(mask).save("mask.png")
@@ -251,16 +255,16 @@ def test_train_passes_every_option_on(run):
         "--epsilon 0.5 --augment shift=0.01,roll=2 --false-reject 0.05 --period 90 "
         "--period a=b=360 --mask mask.png --color bgr --occlusion --backdrop empty.png"
     )
-    options = {"method": "ci", "components": 12, "resolution": 20, "epsilon": 0.5, "period": 360}
-    options |= {"augment": eigenpose.Augment(shift=0.01, roll=2.0), "false_reject": 0.05}
-    options |= {"mask": mask, "color": "bgr", "occlusion": True, "backdrop": "empty.png"}
-    eigenpose.train(photos.images, photos.angles, ["a=b"] * 24, **options).save("same.epose")
-    assert Path("n.epose").read_bytes() == Path("same.epose").read_bytes()
+    options = {"method": "ci", "components": 12, "resolution": 20, "epsilon": 0.5}
+    options |= {"augment": {"shift": 0.01, "roll": 2}, "false_reject": 0.05, "color": "bgr"}
+    options |= {"mask": Path("mask.png"), "backdrop": Path("empty.png"), "occlusion": True}
+    options |= {"period": {"a=b": 360}, "progress": False}
+    spy.assert_called_once_with(photos.images, photos.angles, ["a=b"] * 24, **options)
 
 
 def test_train_gives_each_doubt_once_and_info_repeats_it(run):
     photograph(Path("photos/twin_{angle}.png"), 0, TURN)
-    out, err = run("train photos -o m.epose --report r.html")
+    out, err = run(f"train photos -o m.epose --report r.html {QUICK}")
     assert (out.count("look alike"), err) == (1, "")
     assert out == run("info m.epose").out + "Saved m.epose\nWrote r.html\n"
     assert "These frames are the training photos" in Path("r.html").read_text("utf-8")
@@ -289,7 +293,8 @@ def test_add_evaluate_and_remove(run):
 
 def test_integer_labels_work_as_text(run):
     images, angles, labels = eigenpose.read_dataset("photos")
-    eigenpose.train(images, angles, [1 if x == "1" else -2 for x in labels]).save("m.epose")
+    numbers = [1 if label == "1" else -2 for label in labels]
+    eigenpose.train(images, angles, numbers, augment="none").save("m.epose")
     assert json.loads(run("predict m.epose frame.png --json --label 1").out)["label"] == 1
     assert re.search(r"^1 +24 +100.0%", run("evaluate m.epose photos").out, re.M)
     assert "has 1 already" in run("add m.epose frames --step 15 --label 1", 1).err
@@ -403,14 +408,15 @@ def test_a_report_without_matplotlib_is_refused_before_training():
 
 
 def test_the_demo_is_accurate_and_needs_no_matplotlib():
-    out = spawn("demo --draw belt.png", first=WITHOUT_MATPLOTLIB).stdout
+    fewer = "import eigenpose.cli.demo as demo; demo._OBJECTS = 2"
+    out = spawn("demo --draw belt.png", first=f"{WITHOUT_MATPLOTLIB}; {fewer}").stdout
     for condition, most in (("clean", 0.3), ("relit", 1.0)):
-        named, mean = re.search(rf"{condition} +100 +([\d.]+)% +([\d.]+)", out).groups()
+        named, mean = re.search(rf"{condition} +40 +([\d.]+)% +([\d.]+)", out).groups()
         assert float(named) >= 98
         assert float(mean) < most
     assert float(re.search(r"([\d.]+)% of 40 frames refused", out)[1]) >= 95
     assert float(re.search(r"([\d.]+) microseconds a frame", out)[1]) > 0
-    assert re.search(r"finds (9|10) of 10 objects, and 0 false", out)
+    assert re.search(r"finds 4 of 4 objects, and 0 false", out)
     assert np.asarray(Image.open("belt.png")).shape == (440, 1120, 3)
 
 

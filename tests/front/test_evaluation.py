@@ -58,7 +58,9 @@ def test_misnamed_and_refused_frames_have_no_angle_error(model):
 def test_errors_are_modulo_the_period():
     solid = Solid(0)
     angles = np.arange(0, 180, 5)
-    model = eigenpose.train([solid.render(2 * a, 64) for a in angles], angles, period=180)
+    model = eigenpose.train(
+        [solid.render(2 * a, 64) for a in angles], angles, period=180, augment="none"
+    )
     found = eigenpose.evaluate(model, render(0, [46, 46, 359]), [23, 203, -0.5])
     assert np.abs(found.frames.error).max() < 0.5
 

@@ -67,7 +67,7 @@ def test_twins_and_poses_beyond_the_arc_are_named():
     arc = np.arange(30, 151, 10)
     images = turntable([0], arc, size=48)[0]
     with pytest.warns(eigenpose.TrainingWarning, match="look alike"):
-        model = eigenpose.train(images * 2, [*arc, *arc], ["<a>"] * 13 + ["b"] * 13)
+        model = eigenpose.train(images * 2, [*arc, *arc], ["<a>"] * 13 + ["b"] * 13, augment="none")
     twins = model.explain(images[4])
     assert re.match(r"This looks like two objects, '(<a>|b)' at .* and '(<a>|b)' at", str(twins))
     assert "<a>" not in twins._repr_html_()
@@ -76,7 +76,7 @@ def test_twins_and_poses_beyond_the_arc_are_named():
 
 def test_swapped_channels_are_named():
     images = turntable([0], TURN, size=48, color=True)[0]
-    model = eigenpose.train(images, TURN, color="bgr")
+    model = eigenpose.train(images, TURN, color="bgr", augment="none")
     assert "swapped: the model takes arrays as BGR" in str(model.explain(images[3][..., ::-1]))
 
 
@@ -101,7 +101,7 @@ def test_a_model_without_outlines_explains_what_it_can(kind):
 def test_the_expected_view_lies_on_the_object(model, flat):
     layers = Solid(0).render(77, SIZE, alpha=True)
     if flat:
-        model = eigenpose.train([layers[..., 0]], [0], flat=True, origin=(10, 70))
+        model = eigenpose.train([layers[..., 0]], [0], flat=True, origin=(10, 70), augment="none")
     frame = np.zeros((200, 260, 1), np.float32)
     body = paste(frame, layers, Placed("", 0, 150.5, 90, 1.3, 125 if flat else 10)) > 0.5
     (result,) = model.find(frame)

@@ -60,7 +60,7 @@ def photos():
 
 @pytest.fixture(scope="module")
 def model(photos):
-    return eigenpose.train(*photos)
+    return eigenpose.train(*photos, augment="none")
 
 
 def test_labels_stay_text_and_the_page_loads_nothing(report, model, photos, tmp_path):
@@ -105,7 +105,9 @@ def test_thumbnails_show_deep_bgr_frames_in_their_own_colours(report):
     bgr = [frame[..., ::-1].astype(np.uint16) * 16 for frame in rgb]
     mask = np.ones((64, 64))
     mask[:16, :16] = 0
-    page = report(eigenpose.train(bgr, TURN, color="bgr", mask=mask), bgr[:1], TURN[:1])
+    page = report(
+        eigenpose.train(bgr, TURN, color="bgr", mask=mask, augment="none"), bgr[:1], TURN[:1]
+    )
     stretched = rgb[0] * (255 / rgb[0].max())
     assert np.abs(np.asarray(page.pictures["images[0]"]) - stretched).max() <= 1
     assert page.pictures["Eigenimage 1"].size == (16, 48)
@@ -122,7 +124,7 @@ def test_a_manifold_passes_through_its_photos_and_ends_where_they_do():
 
 
 def test_the_circle_is_the_one_that_gives_the_answers(report):
-    model = eigenpose.train(render(0), TURN, method="circle")
+    model = eigenpose.train(render(0), TURN, method="circle", augment="none")
     images = render(0, TURN + 7)
     x, y = geometry.on_circle(model, "object", images).T
     assert np.degrees(np.arctan2(y, x)) % 360 == pytest.approx(
@@ -162,3 +164,9 @@ def test_two_angles_get_maps_of_error_and_coverage(report, tilted):
     page = report(tilted, images, [(10, 40), (50, 85)])
     assert {"Maps of object", "Outlines of object"} <= set(page.pictures)
     assert "degrees of arc" in page.text
+
+
+def test_an_object_that_is_never_named_is_outlined_where_it_should_be(report, model):
+    page = report(model, render(9, [0]), [-30], ["_a"])
+    red, green, _ = np.asarray(page.pictures["Outlines of _a"].convert("RGB"), int).T
+    assert (red - green > 100).sum() > 100
