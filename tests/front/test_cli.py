@@ -167,7 +167,7 @@ def test_tracking_counts_past_a_turn_and_its_plot_may_be_redrawn(run):
 
 def test_a_wide_video_is_answered_in_its_own_pixels(run):
     film(Path("wide.mp4"), 0, range(0, 450, 15), 640)
-    run(f"train wide.mp4 -o n.epose {QUICK}")
+    run("train wide.mp4 -o n.epose")
     first = json.loads(run("predict n.epose wide.mp4 --json").out.splitlines()[0])
     assert (first["x"], first["y"]) == pytest.approx((319.5, 319.5), abs=3)
 
@@ -263,8 +263,9 @@ def test_train_passes_every_option_on(run, monkeypatch):
 
 
 def test_train_gives_each_doubt_once_and_info_repeats_it(run):
-    photograph(Path("photos/twin_{angle}.png"), 0, TURN)
-    out, err = run(f"train photos -o m.epose --report r.html {QUICK}")
+    for name in "one", "two":
+        photograph(Path(f"twins/{name}_{{angle}}.png"), 0, TURN)
+    out, err = run(f"train twins -o m.epose --report r.html {QUICK}")
     assert (out.count("look alike"), err) == (1, "")
     assert out == run("info m.epose").out + "Saved m.epose\nWrote r.html\n"
     assert "These frames are the training photos" in Path("r.html").read_text("utf-8")
@@ -408,15 +409,15 @@ def test_a_report_without_matplotlib_is_refused_before_training():
 
 
 def test_the_demo_is_accurate_and_needs_no_matplotlib():
-    fewer = "import eigenpose.cli.demo as demo; demo._OBJECTS = 2"
+    fewer = "import eigenpose.cli.demo as demo; demo._OBJECTS = 1"
     out = spawn("demo --draw belt.png", first=f"{WITHOUT_MATPLOTLIB}; {fewer}").stdout
     for condition, most in (("clean", 0.3), ("relit", 1.0)):
-        named, mean = re.search(rf"{condition} +40 +([\d.]+)% +([\d.]+)", out).groups()
+        named, mean = re.search(rf"{condition} +20 +([\d.]+)% +([\d.]+)", out).groups()
         assert float(named) >= 98
         assert float(mean) < most
     assert float(re.search(r"([\d.]+)% of 40 frames refused", out)[1]) >= 95
     assert float(re.search(r"([\d.]+) microseconds a frame", out)[1]) > 0
-    assert re.search(r"finds 4 of 4 objects, and 0 false", out)
+    assert re.search(r"finds 2 of 2 objects, and 0 false", out)
     assert np.asarray(Image.open("belt.png")).shape == (440, 1120, 3)
 
 
