@@ -48,21 +48,23 @@ Pose pose_of(const Catalogue& catalogue, const Result& result) {
 
 double distinct_degrees(const Object& object) { return std::min(12.0, object.period / 4); }
 
-bool distinct(const Catalogue& catalogue, const Pose& a, const Pose& b) {
-  if (a.object != b.object) {
-    return true;
-  }
+double degrees_apart(const Catalogue& catalogue, const Pose& a, const Pose& b) {
   const Object& object = catalogue.objects[a.object];
   double turn = std::abs(angle_of(catalogue, a) - angle_of(catalogue, b));
   turn = std::min(turn, object.period - turn);
   if (object.axes() == 1) {
-    return turn > distinct_degrees(object);
+    return turn;
   }
   const double first = tilt_of(catalogue, a) * kRadiansPerDegree;
   const double second = tilt_of(catalogue, b) * kRadiansPerDegree;
   const double cosine = std::sin(first) * std::sin(second) +
                         std::cos(first) * std::cos(second) * std::cos(turn * kRadiansPerDegree);
-  return cosine < std::cos(distinct_degrees(object) * kRadiansPerDegree);
+  return std::acos(std::clamp(cosine, -1.0, 1.0)) / kRadiansPerDegree;
+}
+
+bool distinct(const Catalogue& catalogue, const Pose& a, const Pose& b) {
+  return a.object != b.object ||
+         degrees_apart(catalogue, a, b) > distinct_degrees(catalogue.objects[a.object]);
 }
 
 } // namespace eigenpose::detail

@@ -19,6 +19,9 @@ Pose pose_at(const Catalogue& catalogue, int object, double degrees, float& over
 // The learned pose that is nearest to a result's. The result must have an object.
 Pose pose_of(const Catalogue& catalogue, const Result& result);
 
+// Of arc, between two poses of one object.
+double degrees_apart(const Catalogue& catalogue, const Pose& a, const Pose& b);
+
 // Poses this many degrees of arc apart are different explanations.
 double distinct_degrees(const Object& object);
 bool distinct(const Catalogue& catalogue, const Pose& a, const Pose& b);

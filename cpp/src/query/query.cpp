@@ -40,7 +40,7 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   const Match* rival = nullptr;
   if (result.status != Status::unknown) {
     rival = rival_of(tables.catalogue, best, scratch.matches);
-    if (object.outlined && (rival != nullptr || result.distance > object.calibration.clear)) {
+    if (object.outlined && (rival != nullptr || best.rough || result.distance > object.calibration.clear)) {
       return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }
   } else if (tables.may_refuse) {

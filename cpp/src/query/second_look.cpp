@@ -10,6 +10,8 @@ constexpr int kMostFits = 3;
 constexpr int kSteps = 4;
 constexpr float kEnough = 0.5F; // of the limit: a lone view that fits this well is not moved
 
+constexpr double kOffSigmas = 3;
+
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
 constexpr float kWiderMargin = 12;
 
@@ -65,7 +67,7 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
   for (std::size_t i = 0; i < count; ++i) {
     const Pose& pose = heard[i]->pose;
     const Object& object = catalogue.objects[pose.object];
-    const bool checks_only = count == 1 && object.drawing.spin == 0;
+    const bool checks_only = count == 1 && object.drawing.spin == 0 && !best.rough;
     fits_.add(fitter_.fit(
         scene_of(frame, pose.object), object.drawing, {pose, placement_of(*tables_, pose, y)},
         {kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0, true}));
@@ -75,21 +77,22 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
   const Match& match = *heard[verdict.best - fits_.begin()];
   const Object& object = catalogue.objects[fit.pose.object];
 
-  // The manifold's pose is the better one, unless a drawing that spins measures it directly.
   Result result = describe(*tables_, match);
   place(result, *tables_, match.pose, y, frame);
   if (result.status == Status::unknown) {
     return result;
   }
-  if (object.drawing.spin != 0 && !tables_->circle) {
+  // The manifold's pose is the better one, unless a spinning drawing measures it directly, or the
+  // fit has found that it is off.
+  const bool off = degrees_apart(catalogue, fit.pose, match.pose) > kOffSigmas * std::hypot(fit.sigma, result.sigma / 2);
+  if (!tables_->circle && (object.drawing.spin != 0 || match.rough || off)) {
+    const double distance = result.distance;
     result = describe(*tables_, fit, verdict, stretch_of(object, frame));
+    result.distance = std::max(result.distance, distance);
   } else if (verdict.refusal != Reason::none) {
     result.status = Status::unknown;
     result.reason = verdict.refusal;
     result.distance = verdict.distance;
-  } else if (result.status == Status::ok && distinct(catalogue, fit.pose, match.pose)) {
-    result.status = Status::ambiguous;
-    result.reason = Reason::vague;
   }
   const Match* other = verdict.rival != nullptr ? heard[verdict.rival - fits_.begin()] : nullptr;
   if (other == nullptr && unheard != nullptr && unheard->score < match.rival_limit()) {

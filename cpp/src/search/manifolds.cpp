@@ -8,9 +8,6 @@ namespace {
 // Residuals are halved, so that the difference of two unit vectors fits.
 constexpr double kResidualUnit = kUnit / 2;
 
-// A start is seldom further from its pose than this many knots.
-constexpr int kLongestWalk = 8;
-
 // The nearest covariance may score this much above the blend, and the blend still count.
 constexpr float kScreeningSlack = 12;
 
@@ -144,10 +141,10 @@ std::array<float, 4> Manifolds::estimates(const Pose& pose, int axis, int interv
   return blended;
 }
 
-float Manifolds::settle_along(Pose& pose, int axis, const std::int16_t* y) const {
+float Manifolds::settle_along(Pose& pose, int axis, const std::int16_t* y, int reach) const {
   const KnotAxis& along = catalogue_->sheet(pose).axes[axis];
   int interval = along.interval_at(pose.at[axis]);
-  for (int heading = 0, steps = 0;; ++steps) {
+  for (int steps = 0;; ++steps) {
     const std::array<float, 4> e = estimates(pose, axis, interval, y);
     if (e[1] >= 0 && e[2] <= 0) {
       pose.at[axis] = static_cast<float>(interval) + crossing(e);
@@ -156,23 +153,22 @@ float Manifolds::settle_along(Pose& pose, int axis, const std::int16_t* y) const
     const int towards = e[1] + e[2] > 0 ? 1 : -1;
     const int next = interval + towards;
     const bool at_end = !along.closed && (next < along.low() || next >= along.high());
-    if (at_end || towards == -heading || steps == kLongestWalk) {
+    if (at_end || steps == reach) {
       pose.at[axis] = static_cast<float>(std::max(interval, next));
-      return at_end ? std::abs(e[towards > 0 ? 2 : 1]) * static_cast<float>(along.step) : 0;
+      return at_end ? std::abs(e[towards > 0 ? 2 : 1]) * static_cast<float>(along.step) : kNever;
     }
-    heading = towards;
     interval = along.wrap(next);
   }
 }
 
-float Manifolds::settle(Pose& pose, const std::int16_t* y) const {
+float Manifolds::settle(Pose& pose, const std::int16_t* y, int reach) const {
   if (!catalogue_->sheet(pose).axes[1].present()) {
-    return settle_along(pose, 0, y);
+    return settle_along(pose, 0, y, reach);
   }
   // Each estimator discounts the other axis, so they barely disturb each other.
-  settle_along(pose, 1, y);
-  const float past_turn = settle_along(pose, 0, y);
-  return std::max(past_turn, settle_along(pose, 1, y));
+  settle_along(pose, 1, y, reach);
+  const float past_turn = settle_along(pose, 0, y, reach);
+  return std::max(past_turn, settle_along(pose, 1, y, reach));
 }
 
 void Manifolds::residual(const Pose& pose, const std::int16_t* y, std::int16_t* out) const {

@@ -10,6 +10,8 @@ namespace {
 
 constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 
+constexpr int kReach = 4;        // knots: how far a start may be from its pose
+
 // In knots: a start this near a pose would only settle on it again, and one this near has.
 constexpr float kSameBasin = 2.5F;
 constexpr float kSamePose = 0.5F;
@@ -26,15 +28,41 @@ bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, fl
   });
 }
 
-// Returns the new match's rival limit, if there is one.
-float add_match(Pose pose, const Manifolds& manifolds, const std::int16_t* y, float limit,
-                Matches& matches) {
-  const float overshoot = manifolds.settle(pose, y);
-  if (explored(manifolds.catalogue(), matches, pose, kSamePose)) {
-    return kNever;
+// The lowest score among the knots along the turn from a start. A frame that is spoiled in some
+// new way may throw the estimators off, and the pooled covariances are sturdier.
+Match descend(const Pose& start, const Manifolds& manifolds, const std::int16_t* y) {
+  const KnotAxis& turn = manifolds.catalogue().sheet(start).axes[0];
+  Match best = manifolds.measure(start, y, kNever / 2);
+  for (const float way : {1.0F, -1.0F}) {
+    int steps = 0;
+    for (Pose next = best.pose; steps < kReach; ++steps) {
+      next.at[0] = turn.inside(next.at[0] + way);
+      const Match match = manifolds.measure(next, y, best.score);
+      if (!(match.score < best.score)) {
+        break;
+      }
+      best = match;
+    }
+    if (steps > 0) {
+      break;
+    }
   }
-  Match match = manifolds.measure(pose, y, limit);
-  match.overshoot = overshoot;
+  best.rough = true;
+  return best;
+}
+
+// Returns the new match's rival limit, if there is one.
+float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_t* y, float limit,
+                Matches& matches) {
+  Pose pose = start;
+  const float overshoot = manifolds.settle(pose, y, kReach);
+  Match match = {pose, 0, kNever, kNever, kNever};
+  if (overshoot < kNever && !explored(manifolds.catalogue(), matches, pose, kSamePose)) {
+    match = manifolds.measure(pose, y, limit);
+    match.overshoot = overshoot;
+  } else if (matches.empty()) {
+    match = descend(start, manifolds, y);
+  }
   if (!(match.score < kNever)) {
     return kNever;
   }

@@ -16,7 +16,7 @@ from .mislabels import find_mislabels
 from .stretches import Stretch, steadied, stretches_of
 from .symmetry import NUDGES, find_period, turns_in_plane
 
-_COPIES = 256  # of each photo: four for each component, so that a covariance is well known
+_COPIES = 512  # of each photo: eight for each component, so that a covariance is well known
 _MOST_COPIES = 1 << 17  # of all an object's photos together
 
 

@@ -124,12 +124,16 @@ def _turning(layout: _Layout, views: Array) -> Drawing:
         """Those of each cell's Gaussian, and whether the cell lies in the photos."""
         at = (box.centre[axis] + box.offsets()[axis] - pixels[0]) / layout.pixel[axis]
         inside = np.clip(at, 0, len(pixels) - 1)
-        apart = (np.arange(len(pixels)) - inside[:, None]) / layout.blur(box)[axis]
-        bell = np.exp(-0.5 * apart**2).astype(np.float32)
-        return bell / bell.sum(1, keepdims=True), np.abs(at - inside) <= 0.5
+        # Past the photos' edge an outlined object ends, and one that fills them goes on.
+        centres = inside if layout.subject.scene is None else at
+        taps = np.arange(-len(pixels), 2 * len(pixels)) - centres[:, None]
+        bell = np.exp(-0.5 * (taps / layout.blur(box)[axis]) ** 2).astype(np.float32).round(6) + 1e-12
+        own = bell[:, len(pixels) : 2 * len(pixels)]
+        whole = own if layout.subject.scene is None else bell
+        return own / whole.sum(1, keepdims=True), np.abs(at - inside) <= 0.25
 
     (across, in_columns), (down, in_rows) = weights(0, layout.x), weights(1, layout.y)
-    known = (down @ layout.used @ across.T > 0.98) & in_columns & in_rows[:, None]
+    known = (down @ ~layout.used @ across.T < 0.02) & in_columns & in_rows[:, None]
     return _finished(down @ layout.planes(views) @ across.T, known, box, 0)
 
 

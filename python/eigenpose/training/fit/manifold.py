@@ -9,7 +9,7 @@ import numpy as np
 from ..analyse.stretches import Stretch
 from ..arrays import Array, covariances, mix, second_moments
 
-NOISE = 5e-4  # the standard deviation that sensor noise adds to a component of a unit vector
+NOISE = 7e-4  # the standard deviation that sensor noise adds to a component of a unit vector
 _PE_VARIANCE = 3e-3  # PE has the identity, scaled alike for all objects to a usual variance
 
 # How the estimate's misses at the photos become a covariance at a knot.
