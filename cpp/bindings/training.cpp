@@ -7,10 +7,8 @@
 
 #include "arrays.hpp"
 #include "engine.hpp"
-#include "find/find.hpp"
 #include "model/poses.hpp"
 #include "query/judge.hpp"
-#include "result.hpp"
 
 namespace py = pybind11;
 
@@ -127,7 +125,7 @@ Floats fit_photos(const Engine& engine, const py::array& stack, const Floats& po
     const detail::Fit fit = fitter.fit(
         scene, drawing,
         {drawn_pose(engine, 0, poses.at(i, 0), poses.at(i, 1)), {drawing.x, drawing.y, 1, roll}},
-        {4, 1, 0, true});
+        {4, 1, 0, 1, true});
     const std::array<float, 4> row = {
         fit.misfit, fit.chroma, static_cast<float>(detail::angle_of(tables.catalogue, fit.pose)),
         static_cast<float>(detail::tilt_of(tables.catalogue, fit.pose))};
@@ -164,25 +162,6 @@ void bind_training(py::module_& module) {
   module.def("fit_photos", fit_photos);
   module.def("draw", draw);
   module.def("search_bytes", [](const Engine& engine) { return engine.tables.search_bytes(); });
-  // TEMPORARY
-  module.def("find", [](const Engine& engine, const py::array& frame, double least, double most) {
-    const detail::Pixels pixels = readable_pixels(frame, 0, false);
-    static std::unique_ptr<detail::Finder> finder;
-    static const void* owner = nullptr;
-    if (owner != &engine.tables.templates() || !finder->holds(pixels.width, pixels.height)) {
-      finder = std::make_unique<detail::Finder>(engine.tables, pixels.width, pixels.height);
-      owner = &engine.tables.templates();
-    }
-    std::vector<Result> results(200);
-    results.resize(finder->find(pixels, {least, most, -1},
-                                {0, 0, double(pixels.width), double(pixels.height)}, results.data(),
-                                200));
-    py::list list;
-    for (const Result& result : results) {
-      list.append(to_python(result, engine.labels));
-    }
-    return list;
-  });
 }
 
 } // namespace eigenpose::bindings

@@ -32,7 +32,7 @@ const Templates& templates_for(const Tables& tables, int most_width, int most_he
 Finder::Finder(const Tables& tables, int most_width, int most_height)
     : tables_(&tables), most_width_(most_width), most_height_(most_height),
       scan_(*tables.kernels, tables.catalogue, templates_for(tables, most_width, most_height),
-            most_width, most_height, kLeastScale),
+            most_width, most_height, {kLeastScale, kMostScale, kAnyObject}),
       pursuit_(*tables.kernels, tables.catalogue, tables.templates()), leads_(scan_.most_leads(1)),
       found_(scan_.most_leads(1)) {}
 

@@ -7,12 +7,14 @@ namespace {
 
 constexpr int kMostFollowed = 48;
 constexpr int kGuesses = 4; // at a place that is known exactly
-constexpr int kMostFine = 3;
+constexpr int kMostFine = 4;
 
 constexpr int kCoarseSteps = 3, kFineSteps = 5;
 
 // A coarse fit is promising if its visible part is within this many times the object's limit.
 constexpr float kPromising = 1.5F;
+
+constexpr float kHopeless = 1.5F, kHopelessExtra = 0.1F; // the same, after its first step
 
 // It may be a rival if its misfit is within this of the best: a factor, and a little more.
 constexpr float kRivalFactor = 1.6F, kRivalExtra = 0.02F;
@@ -33,15 +35,16 @@ void Pursuit::begin(const Scene& scene, const Scan& scan, const Quarry& quarry, 
 
 bool Pursuit::in_scale(const Fit& fit) const {
   constexpr double kSlack = 1.1;
-  const double scale = fit.placement.scale;
+  const double scale = fit.placement.scale / quarry_.unit(catalogue_->objects[fit.pose.object]);
   return scale * kSlack >= quarry_.least_scale && scale <= quarry_.most_scale * kSlack;
 }
 
 bool Pursuit::follow(const Lead& lead) {
   const Object& object = catalogue_->objects[lead.start.pose.object];
   const std::vector<Drawing>& halvings = templates_->halvings(lead.start.pose.object);
-  const Fit fit = fitter_.fit(*reduced_, halvings.empty() ? object.drawing : halvings.front(),
-                              lead.start, {kCoarseSteps, visible_, 0, false});
+  const Fit fit = fitter_.fit(
+      *reduced_, halvings.empty() ? object.drawing : halvings.front(), lead.start,
+      {kCoarseSteps, visible_, 0, kHopeless * object.calibration.detail + kHopelessExtra, false});
   const bool promising = fit.visible_misfit < kPromising * object.calibration.detail &&
                          in_scale(fit) && !coarse_.full();
   if (promising) {
@@ -53,6 +56,14 @@ bool Pursuit::follow(const Lead& lead) {
 void Pursuit::sort() {
   std::sort(coarse_.begin(), coarse_.end(),
             [](const Fit& a, const Fit& b) { return a.misfit < b.misfit; });
+}
+
+void Pursuit::refine(const Fit& start) {
+  const Object& object = catalogue_->objects[start.pose.object];
+  const Fit fit = fitter_.fit(*scene_, object.drawing, start, {kFineSteps, visible_, 0, 1, true});
+  if (in_scale(fit) && !fine_.full()) {
+    fine_.add(fit);
+  }
 }
 
 Verdict Pursuit::conclude(Scan& scan) {
@@ -80,12 +91,13 @@ Verdict Pursuit::conclude(Scan& scan) {
     if (is_new(fine_, fit.pose)) {
       const std::vector<Drawing>& halvings = templates_->halvings(fit.pose.object);
       for (std::size_t level = 1; level < halvings.size(); ++level) {
-        fit = fitter_.fit(*scene_, halvings[level], fit, {2, visible_, 0, false});
+        fit = fitter_.fit(*scene_, halvings[level], fit, {2, visible_, 0, 1, false});
       }
-      fit = fitter_.fit(*scene_, catalogue_->objects[fit.pose.object].drawing, fit,
-                        {kFineSteps, visible_, 0, true});
-      if (in_scale(fit)) {
-        fine_.add(fit);
+      refine(fit);
+      std::array<Pose, 2> others{};
+      const int count = fine_.size() == 1 ? fitter_.sweep(others) : 0;
+      for (int i = 0; i < count; ++i) {
+        refine({others[i], fine_[0].placement});
       }
     }
   }

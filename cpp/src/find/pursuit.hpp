@@ -23,6 +23,7 @@ public:
 private:
   [[nodiscard]] bool in_scale(const Fit& fit) const;
   void sort();
+  void refine(const Fit& start);
 
   const Catalogue* catalogue_;
   const Templates* templates_;

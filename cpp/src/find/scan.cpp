@@ -1,7 +1,5 @@
 #include "find/scan.hpp"
 
-#include <cstring>
-
 #include "eigenpose/eigenpose.hpp"
 #include "model/poses.hpp"
 
@@ -52,25 +50,27 @@ float range_of(const Picture& picture) {
 } // namespace
 
 Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates,
-           double width, double height, double least_scale)
+           double width, double height, const Quarry& least)
     : kernels_(&kernels), catalogue_(&catalogue), templates_(&templates), resampler_(kernels),
       least_window_(kNever), most_window_(0) {
   for (const Object& object : catalogue.objects) {
-    least_window_ = std::min<double>(least_window_, window_side(object.drawing));
-    most_window_ = std::max<double>(most_window_, window_side(object.drawing));
+    least_window_ =
+        std::min<double>(least_window_, window_side(object.drawing) * least.unit(object));
+    most_window_ = std::max<double>(most_window_, window_side(object.drawing) * least.unit(object));
   }
-  finest_pixel_ = std::max(least_window_ * least_scale / kWindowPixels, kFinestPixel);
+  finest_pixel_ = std::max(least_window_ * least.least_scale / kWindowPixels, kFinestPixel);
   // The least is the window that guess_again reads.
   const int columns = std::max(pixels_along(width, finest_pixel_), 2 * kWindowPixels);
   const int rows = std::max(pixels_along(height, finest_pixel_), 2 * kWindowPixels);
   const Index pitch = round_up(columns, kMaxLanes);
   finest_.resize(pitch * rows);
   coarser_.resize(pitch * rows);
-  scratch_.resize(std::max<Index>(2 * Index{kFeatures} * (pitch + 2 * Index{kMaxLanes}),
-                                  templates.scratch_size()));
+  scratch_.resize(2 * Index{kFeatures} * (pitch + 2 * Index{kMaxLanes}));
   view_costs_.resize(templates.scratch_size());
-  costs_.resize(padded_cells(columns) * padded_cells(rows));
+  // A scan reads and writes whole vectors of windows.
+  costs_.resize(padded_cells(columns) * padded_cells(rows) + Index{3} * kMaxLanes);
   features_.resize(costs_.size() * kFeatures);
+  bytes_.resize(features_.size());
   most_peaks_ = peaks_for(columns, rows);
   peaks_.resize(most_peaks_);
   heap_.reserve(most_peaks_);
@@ -79,7 +79,8 @@ Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& 
 // Whether a level shows an object at the size of the window, give or take half a level.
 bool Scan::wanted(int object, double pixel, const Quarry& quarry) const {
   constexpr double kSlack = 1.14;
-  const double scale = pixel * kWindowPixels / window_side(catalogue_->objects[object].drawing);
+  const Object& own = catalogue_->objects[object];
+  const double scale = pixel * kWindowPixels / (window_side(own.drawing) * quarry.unit(own));
   return (quarry.object == kAnyObject || quarry.object == object) &&
          scale * kSlack >= quarry.least_scale && scale <= quarry.most_scale * kSlack;
 }
@@ -111,26 +112,20 @@ Index Scan::scan_level(const Picture& level, const Window& window, double pixel)
   std::fill_n(features_.begin(), pitch * padded_cells(level.height), 0);
   kernels_->fit.features(level, faint_, kFeatureScale, scratch_.data(),
                          &features_[kOverhang * (pitch + kFeatures)], pitch);
-  alignas(kCacheLine) Peak peak; // NOLINT(*-member-init): written before it is read
-  alignas(kCacheLine) Features features;
-  const auto gather = [&](Index x, Index y, Features& to) {
-    for (Index row = 0; row < kWindowCells; ++row) {
-      std::memcpy(&to[row * kWindowRow], &features_[(y + row) * pitch + x * kFeatures],
-                  kWindowRow * sizeof(std::int16_t));
-    }
-  };
-  for (Index y = 0; y < rows; ++y) {
-    for (Index x = 0; x < columns; ++x) {
-      gather(x, y, features);
-      costs_[y * columns + x] = templates_->least_cost(features.data(), scratch_.data());
-    }
-  }
+  const Index across = pitch / kFeatures;
+  std::transform(features_.begin(), features_.begin() + pitch * padded_cells(level.height),
+                 bytes_.begin(), [](std::int16_t feature) { return as_byte(feature); });
+  // Windows that would wrap round the right edge are scanned too, and ignored.
+  const Index scanned =
+      ((rows - 1) * across + columns + 2 * kMaxLanes - 1) / (Index{2} * kMaxLanes) * 2 * kMaxLanes;
+  kernels_->fit.scan(bytes_.data(), across, scanned, templates_->scan_weights(), costs_.data());
+  Peak peak; // NOLINT(*-member-init): written before it is read
   const auto cost = [&](Index x, Index y) {
-    return x >= 0 && x < columns && y >= 0 && y < rows ? costs_[y * columns + x] : kNever;
+    return x >= 0 && x < columns && y >= 0 && y < rows ? costs_[y * across + x] : kNever;
   };
   for (Index y = 0; y < rows; ++y) {
     for (Index x = 0; x < columns; ++x) {
-      const float own = costs_[y * columns + x];
+      const float own = costs_[y * across + x];
       const float worst = heap_.size() < peaks_wanted_ ? 0 : peaks_[heap_.front()].cost;
       if (!(own < worst && own < cost(x - 1, y) && own <= cost(x + 1, y) && own < cost(x, y - 1) &&
             own <= cost(x, y + 1))) {
@@ -146,7 +141,10 @@ Index Scan::scan_level(const Picture& level, const Window& window, double pixel)
       peak.y = centre(y, vertex(cost(x, y - 1), own, cost(x, y + 1)), window.top, window.bottom,
                       level.height);
       peak.pixel = static_cast<float>(pixel);
-      gather(x, y, peak.features);
+      for (Index row = 0; row < kWindowCells; ++row) {
+        std::copy_n(&features_[(y + row) * pitch + x * kFeatures], kWindowRow,
+                    &peak.features[row * kWindowRow]);
+      }
       keep(peak);
     }
   }
@@ -169,10 +167,11 @@ void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& lea
       return;
     }
     const auto& [pose, roll] = views[best];
-    const double scale =
-        peak.pixel * kWindowPixels / window_side(catalogue_->objects[pose.object].drawing);
+    const Object& own = catalogue_->objects[pose.object];
+    const double unit = quarry.unit(own);
     const auto allowed =
-        static_cast<float>(std::clamp(scale, quarry.least_scale, quarry.most_scale));
+        static_cast<float>(std::clamp<double>(peak.pixel * kWindowPixels / window_side(own.drawing),
+                                              unit * quarry.least_scale, unit * quarry.most_scale));
     leads.add({{pose, {peak.x, peak.y, allowed, roll}}, costs[best]});
     if (found + 1 == guesses) {
       return;
@@ -196,7 +195,9 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
   heap_.clear();
   leads.clear();
   const bool any = quarry.object == kAnyObject;
-  const double own = any ? 0 : window_side(catalogue_->objects[quarry.object].drawing);
+  const double own = any ? 0
+                         : window_side(catalogue_->objects[quarry.object].drawing) *
+                               quarry.unit(catalogue_->objects[quarry.object]);
   const double finest =
       std::max((any ? least_window_ : own) * quarry.least_scale / kWindowPixels, finest_pixel_);
   const double coarsest =
@@ -224,7 +225,10 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
                   region};
       faint_ = kFaintGradient * range_of(picture);
       peaks_wanted_ = std::min(peaks_for(picture.width, picture.height), most_peaks_);
-      if (!(faint_ > 1e-18F && faint_ < 1e16F)) {
+      if (faint_ > 1e15F) {
+        throw Error(ErrorCode::bad_frame, "the image has pixels that are infinite or beyond 1e17");
+      }
+      if (!(faint_ > 1e-18F)) {
         return 0;
       }
     }

@@ -9,6 +9,14 @@ namespace eigenpose::detail {
 struct Quarry {
   double least_scale, most_scale;
   int object; // or kAnyObject
+  // At a fixed station, scales are shares of the frame, which is this high in the scene. With 0,
+  // they are in pixels.
+  double frame_height = 0;
+
+  // The scene's pixels for one of an object's photos', at a scale of 1.
+  [[nodiscard]] double unit(const Object& own) const {
+    return frame_height > 0 ? frame_height / own.photo[1] : 1;
+  }
 };
 
 // A guess at what a window shows.
@@ -24,9 +32,9 @@ public:
   static constexpr double kFinestPixel =
       0.75; // of a level, in the scene's: smaller objects are missed
 
-  // For scenes of up to this size, with objects at `least_scale` or more.
+  // For scenes of up to this size, and quarries with no lower a scale than `least`.
   Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates, double width,
-       double height, double least_scale);
+       double height, const Quarry& least);
 
   // Lists the likeliest leads, best first, with up to `guesses` for each window. Returns how many
   // windows it scanned.
@@ -64,6 +72,7 @@ private:
   std::size_t most_peaks_, peaks_wanted_ = 0;
   Buffer<float> finest_, coarser_, scratch_, costs_, view_costs_;
   Buffer<std::int16_t> features_;
+  Buffer<std::uint8_t> bytes_;
   std::vector<Peak> peaks_;
   std::vector<int> heap_; // of the peaks kept so far, with the worst on top
   Scene reduced_{};

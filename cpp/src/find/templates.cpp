@@ -12,8 +12,8 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 
 constexpr int kCoarsestCells = 500; // a drawing is halved until it has no more
 constexpr double kViewDegrees = 7;  // from one template to the next; twice that with two angles
-constexpr int kClusters = 8;        // for each object, on average
-constexpr int kFewestClusters = 32;
+constexpr int kClusters = 6;        // for each object, on average
+constexpr Index kFewestClusters = 32, kMostClusters = 1024;
 
 // A backdrop's features are alike over about this many cells, for this share of their variance.
 constexpr float kBackdropReach = 1.5F;
@@ -168,6 +168,9 @@ Projection projection_of(const Kernels& kernels, const Matrix& rows) {
 // No whitened window is longer than this.
 constexpr float kLongestWhitened = 2.0F;
 
+// A scan's weights in fixed point: its rows' totals fit int16, and its clusters' fit int32.
+constexpr float kScanUnit = 160, kClusterUnit = 8000;
+
 } // namespace
 
 Templates::Templates(const Kernels& kernels, const Catalogue& catalogue) : kernels_(&kernels) {
@@ -201,22 +204,29 @@ Templates::Templates(const Kernels& kernels, const Catalogue& catalogue) : kerne
   const Matrix points = templates * basis.transpose();
   const Matrix rows = basis * whitening / kLongestWhitened;
   to_rank_ = projection_of(kernels, rows);
-  to_scan_rank_ = projection_of(kernels, rows.topRows(kScanRank));
+  scan_biases_.resize(Index{2} * kScanRank);
+  scan_rows_.resize(Index{kScanRank} * kWindowFeatures / 2);
+  auto* bytes = reinterpret_cast<std::int8_t*>(scan_rows_.data());
+  for (Index row = 0; row < kScanRank; ++row) {
+    for (Index i = 0; i < kWindowFeatures; ++i) {
+      const auto weight =
+          static_cast<std::int8_t>(std::clamp(std::lrint(rows(row, i) * kScanUnit), -127L, 127L));
+      bytes[row / 4 * 4 * kWindowFeatures + (i / kFeatures * 4 + row % 4) * kFeatures +
+            i % kFeatures] = weight;
+      std::int16_t& bias = scan_biases_[2 * row + i % kFeatures / 2];
+      bias = static_cast<std::int16_t>(bias - kByteMiddle * weight);
+    }
+  }
   each_ = projection_of(kernels, -points.rowwise().normalized().unaryExpr(
                                      [](float x) { return std::isfinite(x) ? x : 0; }));
   const Index wanted =
       std::max<Index>(kClusters * Index(catalogue.objects.size()), kFewestClusters);
-  clusters_ =
-      projection_of(kernels, -cluster(points.leftCols(kScanRank), std::min(wanted, points.rows())));
-}
-
-float Templates::least_cost(const std::int16_t* window, float* scratch) const {
-  alignas(kCacheLine) std::array<float, kScanRank> point;
-  alignas(kCacheLine) std::array<std::int16_t, kScanRank> fixed;
-  to_scan_rank_.apply(window, point.data());
-  kernels_->quantize(point.data(), kScanRank, kUnit, fixed.data());
-  clusters_.apply(fixed.data(), scratch);
-  return kernels_->least(scratch, clusters_.rows());
+  const Matrix means =
+      cluster(points.leftCols(kScanRank), std::min({wanted, points.rows(), kMostClusters}));
+  clusters_.resize(Index{round_up(static_cast<int>(means.rows()), 4)} * kScanRank);
+  for (Index i = 0; i < means.size(); ++i) {
+    clusters_[i] = static_cast<std::int16_t>(-means(i) * kClusterUnit);
+  }
 }
 
 void Templates::costs(const std::int16_t* window, float* out) const {

@@ -10,12 +10,19 @@
 
 namespace eigenpose::detail {
 
-constexpr int kWindowCells = 8;
 constexpr int kWindowPixels = kWindowCells * kFeatureStride;
 constexpr int kWindowFeatures = kWindowCells * kWindowCells * kFeatures;
 
 // Keeps a window's features within unit length: a cell's are at most the root of 2 long.
 constexpr float kFeatureScale = kUnit / 11.5F;
+
+// As a byte, a feature runs 43 each way from the middle.
+constexpr int kByteMiddle = 64, kByteShift = 6;
+inline std::uint8_t as_byte(std::int16_t feature) {
+  return static_cast<std::uint8_t>(
+      static_cast<unsigned>(feature + (2 * kByteMiddle + 1) * (1U << (kByteShift - 1U))) >>
+      kByteShift);
+}
 
 // A gradient of this share of a picture's range for each pixel counts half.
 constexpr float kFaintGradient = 0.012F;
@@ -27,7 +34,7 @@ inline float window_side(const Drawing& drawing) {
 
 class Templates {
 public:
-  static constexpr int kScanRank = 32, kRank = 64;
+  static constexpr int kRank = 64;
 
   struct View {
     Pose pose;
@@ -43,17 +50,20 @@ public:
   [[nodiscard]] int first_view(int object) const { return first_view_[object]; } // or the count
   [[nodiscard]] int scratch_size() const { return each_.rows(); }
 
-  // Costs: the lower, the more a window looks like the object. The best of any cluster:
-  [[nodiscard]] float least_cost(const std::int16_t* window, float* scratch) const;
-  // And that of each view:
-  void costs(const std::int16_t* window, float* out) const;
+  // Costs: the lower, the more a window looks like the object. A scan's are for features as bytes.
+  [[nodiscard]] ScanWeights scan_weights() const {
+    return {scan_rows_.data(), scan_biases_.data(), clusters_.data(),
+            static_cast<int>(clusters_.size()) / kScanRank};
+  }
+  void costs(const std::int16_t* window, float* out) const; // of each view
 
 private:
   const Kernels* kernels_;
   std::vector<std::vector<Drawing>> halvings_;
   std::vector<View> views_;
   std::vector<int> first_view_;
-  Projection to_scan_rank_, to_rank_, clusters_, each_;
+  Buffer<std::int16_t> scan_rows_, scan_biases_, clusters_;
+  Projection to_rank_, each_;
 };
 
 } // namespace eigenpose::detail

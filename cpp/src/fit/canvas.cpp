@@ -46,6 +46,10 @@ Canvas::Canvas(const Kernels& kernels, const Catalogue& catalogue)
 void Canvas::prepare(const Drawing& drawing) {
   const bool same =
       drawing_ != nullptr && drawing.columns == drawing_->columns && drawing.rows == drawing_->rows;
+  if (&drawing != drawing_) {
+    drawn_[0].count = drawn_[1].count = 0;
+    drawn_[2].count = same && drawn_[2].weight == std::array<float, 4>{} ? drawn_[2].count : 0;
+  }
   drawing_ = &drawing;
   if (same) {
     return;
@@ -74,7 +78,6 @@ void Canvas::prepare(const Drawing& drawing) {
             {array(kSlopes), array(kSlopes + 2)},
             array(kSeen),
             array(kExpected)};
-  sloped_ = {true, true};
 }
 
 void Canvas::blend(const Blend<4>& views, Drawing::Plane first, int planes, float* out) const {
@@ -89,16 +92,18 @@ void Canvas::blend(const Blend<4>& views, Drawing::Plane first, int planes, floa
 
 void Canvas::draw(const Pose& pose, bool slopes) {
   const Sheet& sheet = catalogue_->sheet(pose);
-  blend(sheet.blend(sheet.views, pose.at), Drawing::ink, 3, array(kView));
-  for (int axis = 0; axis < 2; ++axis) {
-    float* const out = array(kSlopes + 2 * axis);
-    if (slopes && sheet.views.count[axis] > 1) {
-      blend(sheet.blend(sheet.views, pose.at, axis), Drawing::ink, 2, out);
-      sloped_[axis] = true;
-    } else if (sloped_[axis]) {
-      std::fill_n(out, 2 * cells_.count, 0.0F);
-      sloped_[axis] = false;
+  // Between two views the slopes stay the same, and a drawing that spins has but one view.
+  const auto redraw = [&](int which, const Blend<4>& views, int planes, float* out) {
+    Blend<4>& last = drawn_[which];
+    if (last.count != views.count || last.item != views.item || last.weight != views.weight) {
+      blend(last = views, Drawing::ink, planes, out);
     }
+  };
+  redraw(0, sheet.blend(sheet.views, pose.at), 3, array(kView));
+  for (int axis = 0; slopes && axis < 2; ++axis) {
+    const Blend<4> none = {1, {}, {}};
+    redraw(1 + axis, sheet.views.count[axis] > 1 ? sheet.blend(sheet.views, pose.at, axis) : none,
+           2, array(kSlopes + 2 * axis));
   }
 }
 

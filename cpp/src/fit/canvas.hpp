@@ -15,7 +15,7 @@ public:
   // Sets the size of what follows.
   void prepare(const Drawing& drawing);
 
-  // Values run from 0 to 1. The slopes are by knots, and zero unless `slopes`.
+  // Values run from 0 to 1. The slopes are by knots.
   void draw(const Pose& pose, bool slopes);
   void draw_chroma(const Pose& pose);
 
@@ -51,7 +51,7 @@ private:
   Buffer<float> memory_;
   Cells cells_{};
   const float* chroma_ = nullptr;
-  std::array<bool, 2> sloped_{}; // whether each axis's slopes may be other than zero
+  std::array<Blend<4>, 3> drawn_{}; // the view and each axis's slopes, as they stand
 };
 
 } // namespace eigenpose::detail

@@ -7,8 +7,8 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr float kRoom = 1.2F;     // the patch's side over the drawing's, for the view to move in
-constexpr float kSettled = 0.04F; // cells: a step that moves no cell further is the last
+constexpr float kRoom = 1.2F;    // the patch's side over the drawing's, for the view to move in
+constexpr float kSettled = 0.1F; // cells: a step that moves no cell further is the last
 
 // The gain lies within these multiples of the one that matches the contrast. Without a floor, an
 // object with no markings would pass for one whose markings had faded.
@@ -188,6 +188,7 @@ float Fitter::step(int terms, float freedom) {
   light_.ramp_y += change[kRampY];
   light_.blur_x = std::clamp(light_.blur_x + change[kBlurX], -0.4F, 0.5F);
   light_.blur_y = std::clamp(light_.blur_y + change[kBlurY], -0.4F, 0.5F);
+  fit_.noise = normal.noise * left / (gain * gain);
   light_.noise = std::max(normal.noise * left, least);
   light_.clutter = std::max(normal.clutter * left - light_.noise, 0.0F);
   if (terms <= kShiftX) {
@@ -325,9 +326,9 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
   // The more may be hidden, the heavier the tails.
   const float freedom = effort.visible < 0.75F ? 1 : 3;
   for (int steps = 0;; ++steps) {
-    if (effort.enough > 0) {
-      compare(1);
-      if (fit_.misfit < effort.enough) {
+    if (effort.enough > 0 || (steps == 1 && effort.hopeless < 1)) {
+      compare(effort.visible);
+      if (fit_.misfit < effort.enough || (steps > 0 && fit_.visible_misfit > effort.hopeless)) {
         break;
       }
       kernels_->fit.shade(canvas_.cells(), light_);
@@ -342,6 +343,58 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
   }
   fit_.chroma = coloured ? compare_chroma() : 0;
   return fit_;
+}
+
+int Fitter::sweep(std::array<Pose, 2>& others) {
+  constexpr float kFaintAngle = 0.9F; // degrees of sigma
+  constexpr float kWorth = 2.5F;      // times the fit's own mismatch
+  const Sheet& sheet = catalogue_->sheet(fit_.pose);
+  const int count = sheet.views.count[0];
+  if (!(fit_.sigma > kFaintAngle) || count == 1) {
+    return 0;
+  }
+  // What the frame shows inside the outline, in the drawing's own light.
+  const Cells& cells = canvas_.cells();
+  float* const target = canvas_.spare(0);
+  float* const weights = canvas_.spare(1);
+  for (int i = 0; i < cells.count; ++i) {
+    const float residual = (cells.seen[i] - cells.expected[i]) / light_.gain;
+    const bool inside = cells.opacity[i] > 0.97F && std::abs(residual) < 0.2F;
+    target[i] = inside ? 255 * (cells.ink[i] + residual) : 0;
+    weights[i] = inside ? cells.surround[i] : 0;
+  }
+  const int own = sheet.blend(sheet.views, fit_.pose.at).heaviest() - sheet.views.first;
+  const auto mismatch = [&](int view) {
+    const int item = sheet.views.first + own / count * count + view;
+    return kernels_->fit.mismatch(drawing_->view(item), target, weights, cells.count);
+  };
+  std::array<float, 2> least{};
+  least.fill(kWorth * mismatch(own % count));
+  int found = 0;
+  for (int view = 0; view < count; view += 2) {
+    Pose pose = fit_.pose;
+    pose.at[0] = static_cast<float>(sheet.axes[0].low()) +
+                 static_cast<float>(view) / sheet.density(sheet.views, 0);
+    pose.at[0] = sheet.axes[0].inside(pose.at[0]);
+    const float cost = mismatch(view);
+    if (cost < least[1] && distinct(*catalogue_, pose, fit_.pose)) {
+      // A neighbour of the best so far takes its place, or none.
+      const bool beside = found > 0 && degrees_apart(*catalogue_, pose, others[0]) <
+                                           2 * distinct_degrees(catalogue_->objects[pose.object]);
+      if (!beside) {
+        others[1] = pose;
+        least[1] = cost;
+        found = std::min(found + 1, 2);
+      }
+      if (cost < least[0]) {
+        others[1] = beside ? others[1] : others[0];
+        least[1] = beside ? least[1] : least[0];
+        others[0] = pose;
+        least[0] = cost;
+      }
+    }
+  }
+  return found;
 }
 
 } // namespace eigenpose::detail

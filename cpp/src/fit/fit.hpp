@@ -25,14 +25,16 @@ struct Fit {
   // One minus the correlation of the gradients' directions: 0 for the same picture, 1 for any.
   float misfit = 1;
   float visible_misfit = 1; // over the share of the view that must be visible
+  float noise = 1;          // the variance of the residuals inside the outline, for a gain of 1
   float chroma = 0;         // the misfit of the colours; 0 unless both sides have them
 };
 
 struct Effort {
   int steps;
-  float visible; // the share of the view that must agree
-  float enough;  // the misfit that needs no further step
-  bool fine;     // whether blur is fitted and colours are compared
+  float visible;  // the share of the view that must agree
+  float enough;   // the misfit that needs no further step
+  float hopeless; // the visible misfit after the first step that no more are worth
+  bool fine;      // whether blur is fitted and colours are compared
 };
 
 class Fitter {
@@ -41,6 +43,10 @@ public:
 
   // `drawing` is the object's own, or a halving of it.
   Fit fit(const Scene& scene, const Drawing& drawing, const Fit& start, const Effort& effort);
+
+  // An object that shows its angle only faintly may fit better at quite another. This lists up to
+  // two such poses for the last fit, if there are any, and returns how many.
+  int sweep(std::array<Pose, 2>& others);
 
 private:
   bool cut(const Scene& scene, int planes);

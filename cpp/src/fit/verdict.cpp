@@ -20,6 +20,13 @@ Distances distances_of(const Catalogue& catalogue, const Fit& fit, float visible
   return {std::sqrt(std::min(whole, part)), std::sqrt(chroma)};
 }
 
+// Faint shading tells two views of one object apart where their gradients' directions do not.
+bool clearly_worse(const Fit& fit, const Fit& best) {
+  constexpr float kNoisier = 1.3F;
+  return fit.pose.object == best.pose.object && fit.noise > kNoisier * best.noise &&
+         fit.misfit > kNoisier * best.misfit - 0.002F;
+}
+
 } // namespace
 
 Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible) {
@@ -37,7 +44,8 @@ Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible) {
   // What is hidden counts against every view alike, so it widens the margin only a little.
   float limit = cost(best) + 0.004F + 0.25F * best.visible_misfit + 0.05F * best.misfit;
   for (const Fit& other : fits) {
-    if (cost(other) < limit && distinct(catalogue, best.pose, other.pose)) {
+    if (cost(other) < limit && !clearly_worse(other, best) &&
+        distinct(catalogue, best.pose, other.pose)) {
       verdict.rival = &other;
       limit = cost(other);
     }

@@ -15,7 +15,7 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 
 constexpr int kMaxKnots = 128;
 constexpr float kNoLimit = 1e8F;
-constexpr float kPhotoHeight = 128; // format 1 kept only the shape of the photos
+constexpr float kPhotoHeight = 4096; // format 1 kept only the shape of the photos
 
 // The mean at a knot stands in for the drawing that `occlusion` needs. Its copies' shifts blur it.
 constexpr int kSketchSide = 24;        // cells across the region
@@ -112,10 +112,12 @@ void sketch_views(Group& group, const Shared& shared, const Matrix& means) {
   const Floats& region = shared.view;
   const float width = shared.width * (region[2] - region[0]);
   const float height = kPhotoHeight * (region[3] - region[1]);
-  require(width > height / 2.5F && height > width / 2.5F, "its region is too narrow to hide in");
-  const float cell = std::sqrt(width * height) / kSketchSide;
-  const auto columns = static_cast<int>(std::lround(width / cell));
-  const auto rows = static_cast<int>(std::lround(height / cell));
+  require(width > 0 && height > 0 && width + height < 1e8F, "its region lies outside the frame");
+  constexpr float kLongest = 100; // cells
+  const float cell =
+      std::max(std::sqrt(width * height) / kSketchSide, std::max(width, height) / kLongest);
+  const int columns = std::max(static_cast<int>(std::lround(width / cell)), 8);
+  const int rows = std::max(static_cast<int>(std::lround(height / cell)), 8);
   const Matrix pictures = means * shared.grey;
   const float darkest = pictures.minCoeff();
   const float range = pictures.maxCoeff() - darkest + 1e-6F;

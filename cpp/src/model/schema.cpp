@@ -13,6 +13,7 @@ constexpr std::size_t kMaxLabelBytes = 4096;
 constexpr int kMaxSheets = 8;
 constexpr int kMaxItems = 4096; // an object's knots, covariances, placements or views
 constexpr int kMaxDrawingSide = 160;
+constexpr double kMostDrawings = 32; // that fit along the region
 constexpr float kMaxDegrees = 1e6F;
 constexpr float kLarge = 1e9F;
 
@@ -71,12 +72,14 @@ Sheet read_sheet(const float* rows, Counts& counts) {
     const KnotAxis axis = {rows[0], rows[1], static_cast<int>(rows[2]), rows[3] != 0};
     const bool absent = index == 1 && axis.knots == 1;
     require((absent || axis.knots >= 4) && axis.knots <= kMaxItems && axis.step > 1e-6 &&
-                axis.step <= 360 && !(index == 1 && axis.closed),
+                axis.step <= 360 && (axis.high() - axis.low()) * axis.step <= 720 &&
+                !(index == 1 && axis.closed),
             "an axis is malformed");
     sheet.axes[index] = axis;
     const float* count = rows + 4;
     for (Lattice* lattice : {&sheet.covariances, &sheet.placements, &sheet.views}) {
-      require(*count >= 1 && *count <= (absent ? 1 : kMaxItems), "an axis is malformed");
+      const int most = lattice == &sheet.views && !absent ? kMaxItems : axis.knots;
+      require(*count >= 1 && *count <= static_cast<float>(most), "an axis is malformed");
       lattice->count[index] = static_cast<int>(*count++);
     }
   }
@@ -214,6 +217,16 @@ StoredModel read_model(const std::uint8_t* bytes, std::size_t size) {
     require(object.axes() == 1 || !(settings.circle || object.drawing.spin != 0),
             "an object cannot have two angles");
     require(object.drawing.present() || !settings.occlusion, "an object's drawing is missing");
+    // With occlusion, the region is scanned at the size of the smallest drawing.
+    const Window& region = settings.region;
+    const Drawing& drawing = object.drawing;
+    const double side =
+        std::max(settings.widest * (region.right - region.left), region.bottom - region.top) *
+        object.photo[1];
+    require(!settings.occlusion ||
+                (side <= kMostDrawings * drawing.cell * std::max(drawing.columns, drawing.rows) &&
+                 object.photo[0] <= 2 * settings.widest * object.photo[1]),
+            "a drawing is too small for its region");
     model.manifolds.push_back(read_manifold(*group, settings, object.axes(), counts));
     model.catalogue.knots += counts.knots;
   }

@@ -94,7 +94,10 @@ Result describe(const Tables& tables, const Match& match) {
   const Calibration& calibration = tables.catalogue.objects[match.pose.object].calibration;
   const KnotErrors errors = tables.manifolds.errors(match.pose);
   const double scaled = double{calibration.sigma_scale} * errors.spread;
-  const double floor = match.rough ? std::max<double>(errors.floor, tables.catalogue.sheet(match.pose).axes[0].step / 2) : errors.floor;
+  const double floor =
+      match.rough
+          ? std::max<double>(errors.floor, tables.catalogue.sheet(match.pose).axes[0].step / 2)
+          : errors.floor;
   const double sigma = std::sqrt(scaled * scaled * match.surprise + floor * floor);
   return judged(tables, match.pose, sigma, std::min(sigma, scaled * std::sqrt(kUsualSurprise)),
                 std::sqrt(match.misfit / calibration.limit), Reason::unfamiliar,

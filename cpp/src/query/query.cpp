@@ -40,7 +40,8 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   const Match* rival = nullptr;
   if (result.status != Status::unknown) {
     rival = rival_of(tables.catalogue, best, scratch.matches);
-    if (object.outlined && (rival != nullptr || best.rough || result.distance > object.calibration.clear)) {
+    if (object.outlined &&
+        (rival != nullptr || best.rough || result.distance > object.calibration.clear)) {
       return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }
   } else if (tables.may_refuse) {
@@ -113,6 +114,9 @@ Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& 
   }
   find_matches(tables, Search::shortlist, object, scratch);
   Result result = answer(tables, pixels, object, scratch);
+  if (result.status != Status::ambiguous) {
+    scratch.rival.index = -1;
+  }
   if (result.status == Status::unknown) {
     if (tables.may_refuse || result.index < 0) {
       result = refusal(result.reason, result.distance);

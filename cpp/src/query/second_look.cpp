@@ -10,6 +10,7 @@ constexpr int kMostFits = 3;
 constexpr int kSteps = 4;
 constexpr float kEnough = 0.5F; // of the limit: a lone view that fits this well is not moved
 
+constexpr float kHopeless = 2.5F; // of the limit, after one step
 constexpr double kOffSigmas = 3;
 
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
@@ -32,7 +33,7 @@ SecondLook::SecondLook(const Tables& tables)
     // A level has a few times the window's pixels each way, however large the photos are.
     Scan scan(*tables.kernels, tables.catalogue, tables.templates(),
               width * (region.right - region.left), height * (region.bottom - region.top),
-              kLeastScale);
+              {kLeastScale, kMostScale, kAnyObject, height});
     const std::size_t leads = scan.most_leads(kGuesses);
     hidden_.emplace(Hidden{std::move(scan),
                            Pursuit(*tables.kernels, tables.catalogue, tables.templates()),
@@ -68,9 +69,10 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
     const Pose& pose = heard[i]->pose;
     const Object& object = catalogue.objects[pose.object];
     const bool checks_only = count == 1 && object.drawing.spin == 0 && !best.rough;
-    fits_.add(fitter_.fit(
-        scene_of(frame, pose.object), object.drawing, {pose, placement_of(*tables_, pose, y)},
-        {kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0, true}));
+    fits_.add(fitter_.fit(scene_of(frame, pose.object), object.drawing,
+                          {pose, placement_of(*tables_, pose, y)},
+                          {kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0,
+                           kHopeless * object.calibration.detail, true}));
   }
   const Verdict verdict = weigh(catalogue, fits_, 1);
   const Fit& fit = *verdict.best;
@@ -84,7 +86,8 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
   }
   // The manifold's pose is the better one, unless a spinning drawing measures it directly, or the
   // fit has found that it is off.
-  const bool off = degrees_apart(catalogue, fit.pose, match.pose) > kOffSigmas * std::hypot(fit.sigma, result.sigma / 2);
+  const bool off = degrees_apart(catalogue, fit.pose, match.pose) >
+                   kOffSigmas * std::hypot(fit.sigma, result.sigma / 2);
   if (!tables_->circle && (object.drawing.spin != 0 || match.rough || off)) {
     const double distance = result.distance;
     result = describe(*tables_, fit, verdict, stretch_of(object, frame));
@@ -123,7 +126,7 @@ Result SecondLook::uncover(const Pixels& frame, int object, Result& rival) {
            std::abs(fit.placement.y / scene.extent.bottom - own.drawing.y / own.photo[1]) <
                kFurthest * (share.bottom - share.top);
   };
-  const Quarry quarry = {kLeastScale, kMostScale, object};
+  const Quarry quarry = {kLeastScale, kMostScale, object, scene.extent.bottom};
   scan.run(scene, region, quarry, kGuesses, leads);
   pursuit.begin(scene, scan, quarry, kVisible);
   int followed = 0;
@@ -139,6 +142,7 @@ Result SecondLook::uncover(const Pixels& frame, int object, Result& rival) {
   }
   const std::array<double, 2> stretch = stretch_of(catalogue.objects[0], frame);
   Result result = describe(*tables_, *verdict.best, verdict, stretch);
+  result.scale /= quarry.unit(catalogue.objects[result.index]);
   if (verdict.rival != nullptr) {
     contest(result, verdict.rival->pose);
     rival = describe(*tables_, *verdict.rival, verdict, stretch);

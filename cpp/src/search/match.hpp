@@ -17,10 +17,10 @@ constexpr float kRivalMargin = 17;
 // One explanation of a frame: a pose at which its point lies square to the manifold.
 struct Match {
   Pose pose;
-  float overshoot; // degrees by which the pose would lie past the end of an open axis
-  float score;     // twice the negative log-likelihood; it ranks matches
-  float misfit;    // the squared Mahalanobis distance
-  float surprise;  // the misfit over that of a typical frame; it widens sigma and doubt
+  float overshoot;    // degrees by which the pose would lie past the end of an open axis
+  float score;        // twice the negative log-likelihood; it ranks matches
+  float misfit;       // the squared Mahalanobis distance
+  float surprise;     // the misfit over that of a typical frame; it widens sigma and doubt
   bool rough = false; // the estimators did not settle, so the pose is only the best of some knots
 
   // Another explanation that scores below this is a rival.

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 
-constexpr int kReach = 4;        // knots: how far a start may be from its pose
+constexpr int kReach = 4; // knots: how far a start may be from its pose
 
 // In knots: a start this near a pose would only settle on it again, and one this near has.
 constexpr float kSameBasin = 2.5F;

@@ -22,7 +22,8 @@ void subtract_blend(const std::int16_t* y, const std::int16_t* const* means, con
     const std::int16_t* __restrict const d = means[3];
     std::int16_t w[4];
     for (int j = 0; j < 4; ++j) {
-      w[j] = static_cast<std::int16_t>(weights[j] * kWeightUnit + 0.5F);
+      w[j] = static_cast<std::int16_t>(static_cast<int>((weights[j] + 1) * kWeightUnit + 0.5F) -
+                                       static_cast<int>(kWeightUnit));
     }
     // NOLINTBEGIN(bugprone-signed-bitwise): compilers know this as one rounding multiplication
     const auto times = [](std::int16_t value, std::int16_t weight) {

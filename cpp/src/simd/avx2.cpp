@@ -107,6 +107,8 @@ I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
   return I(_mm256_maddubs_epi16(raw(load_pairs(from)), raw(load_pairs(weights))));
 }
 
+I madd_signed_bytes(I a, I b) { return I(_mm256_maddubs_epi16(raw(a), raw(b))); }
+
 #include "kernels.inl"
 
 } // namespace

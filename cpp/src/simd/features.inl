@@ -1,4 +1,4 @@
-// The features that a scan matches; fit_kernels.hpp states what the kernel computes.
+// A scan and the features that it matches; fit_kernels.hpp states what each kernel computes.
 
 // Before a loop whose arrays do not overlap.
 #if defined(__clang__)
@@ -70,5 +70,54 @@ void features(const Picture& picture, float faint, float scale, float* scratch, 
     float* const emptied = upper;
     upper = lower;
     lower = emptied;
+  }
+}
+
+// A window to a lane. Two vectors of windows by four rows, or by four clusters, fill the registers.
+void scan(const std::uint8_t* cells, std::ptrdiff_t pitch, std::ptrdiff_t count,
+          const ScanWeights& weights, float* costs) {
+  for (std::ptrdiff_t first = 0; first < count; first += kPairs) {
+    I points[kScanRank / 2][2]; // pairs of rows, in int16
+    const std::int16_t* rows = weights.rows;
+    for (std::ptrdiff_t row = 0; row < kScanRank; row += 4) {
+      I sums[8];
+      for (std::ptrdiff_t k = 0; k < 8; ++k) {
+        sums[k] = splat_pair(weights.biases + 2 * (row + k / 2));
+      }
+      for (std::ptrdiff_t y = 0; y < kWindowCells; ++y) {
+        const std::uint8_t* at = cells + (first + y * pitch) * kFeatures;
+#pragma GCC unroll 1
+        for (int x = 0; x < kWindowCells; ++x, at += kFeatures, rows += 8) {
+          const I windows[2] = {load_bytes(at),
+                                load_bytes(at + std::ptrdiff_t{kLanes} * kFeatures)};
+          for (std::ptrdiff_t k = 0; k < 8; ++k) {
+            sums[k] =
+                add16(sums[k], madd_signed_bytes(windows[k % 2], splat_pair(rows + k / 2 * 2)));
+          }
+        }
+      }
+      for (int k = 0; k < 4; ++k) {
+        const I even = sums[k / 2 * 4 + k % 2];
+        const I odd = sums[k / 2 * 4 + k % 2 + 2];
+        points[row / 2 + k / 2][k % 2] = add(shifted_down<16>(add16(even, shifted_up<16>(even))),
+                                             shifted_up<16>(add16(odd, shifted_down<16>(odd))));
+      }
+    }
+    F least[2] = {splat(0), splat(0)};
+    for (std::ptrdiff_t cluster = 0; cluster < weights.cluster_count; cluster += 4) {
+      I sums[8] = {zero(), zero(), zero(), zero(), zero(), zero(), zero(), zero()};
+#pragma GCC unroll 1
+      for (std::ptrdiff_t pair = 0; pair < kScanRank / 2; ++pair) {
+        for (std::ptrdiff_t k = 0; k < 8; ++k) {
+          const I both = splat_pair(weights.clusters + (cluster + k / 2) * kScanRank + 2 * pair);
+          sums[k] = add(sums[k], madd(points[pair][k % 2], both));
+        }
+      }
+      for (int k = 0; k < 8; ++k) {
+        least[k % 2] = min(least[k % 2], to_float(sums[k]));
+      }
+    }
+    store(costs + first, least[0]);
+    store(costs + first + kLanes, least[1]);
   }
 }

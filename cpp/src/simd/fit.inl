@@ -264,5 +264,23 @@ void compare(const Cells& given, const Light& given_light, float* miss, float* b
   }
 }
 
-constexpr FitKernels kFitKernels = {blend,     sample,  smooth, shade,
-                                    linearize, compare, total,  features};
+float mismatch(const std::uint8_t* view, const float* target, const float* weights, int count) {
+  F sums[3] = {splat(1e-9F), splat(0), splat(0)};
+  for (int first = 0; first < count; first += kChunk) {
+    const int length = count - first < kChunk ? count - first : kChunk;
+    alignas(kCacheLine) float off[kChunk];
+    for (int i = 0; i < length; ++i) {
+      off[i] = target[first + i] - static_cast<float>(view[first + i]);
+    }
+    for (int i = 0; i < length; i += kLanes) {
+      const F weighted = mul(load(off + i), load(weights + first + i));
+      sums[0] = add(sums[0], load(weights + first + i));
+      sums[1] = add(sums[1], weighted);
+      sums[2] = fma(weighted, load(off + i), sums[2]);
+    }
+  }
+  return sum(sums[2]) - sum(sums[1]) * sum(sums[1]) / sum(sums[0]);
+}
+
+constexpr FitKernels kFitKernels = {blend,   sample,   smooth, shade, linearize,
+                                    compare, mismatch, scan,   total, features};

@@ -63,8 +63,19 @@ struct Cells {
 constexpr int kFeatureStride = 4; // pixels from one cell of features to the next
 constexpr int kFeatures = 4;      // of a cell
 
+constexpr int kWindowCells = 8; // each way, of the window that a scan slides
+constexpr int kScanRank = 32;
+
+// A window's cost is the least of clusters . (rows window + biases).
+struct ScanWeights {
+  const std::int16_t* rows;     // by fours of rows: cell, row, and kFeatures signed bytes
+  const std::int16_t* biases;   // row, and one for each pair of features
+  const std::int16_t* clusters; // cluster, row
+  int cluster_count;            // a multiple of 4
+};
+
 struct FitKernels {
-  // out = the sum of `count` weighted runs of bytes.
+  // out = the sum of `count` weighted runs of bytes. `out` must not hold NaN before.
   void (*blend)(const std::uint8_t* const* runs, const float* weights, int count, int length,
                 float* out);
 
@@ -84,6 +95,15 @@ struct FitKernels {
   // weighted squared difference and the sum of their squares, of which `drawn` is the expected's.
   // `miss` may be read as `seen` may.
   void (*compare)(const Cells& cells, const Light& light, float* miss, float* both, float* drawn);
+
+  // The weighted variance of target - view, times the sum of the weights.
+  float (*mismatch)(const std::uint8_t* view, const float* target, const float* weights, int count);
+
+  // The costs of the windows whose top left cells are the first `count`, a multiple of
+  // 2 * kMaxLanes. A cell is kFeatures bytes below 128. Sums wrap in int16, so only the totals of
+  // the rows need fit.
+  void (*scan)(const std::uint8_t* cells, std::ptrdiff_t pitch, std::ptrdiff_t count,
+               const ScanWeights& weights, float* costs);
 
   float (*total)(const float* values, int count);
 

@@ -6,6 +6,7 @@
 //   at_most (a bit for each lane), lowest_bit
 //   load_pairs, splat_pair, splat_four_pairs, zero, add, madd, to_float, store_rounded (kMaxLanes)
 //   madd_bytes, add16, raise_bytes (each int16 shifted left by 8)
+//   madd_signed_bytes (bytes below 128 times signed bytes, in pairs)
 //   load_bytes, sub, bits_and, shifted_up, shifted_down (each uint32), high_bytes (of each uint16)
 //   mul16, mul16_high, mean16 (each uint16; the mean rounds up), as_floats (the same bits)
 

@@ -104,6 +104,13 @@ I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
       vpaddq_u16(vmull_u8(vget_low_u8(a), vget_low_u8(b)), vmull_high_u8(a, b)));
 }
 
+I madd_signed_bytes(I a, I b) {
+  const int8x16_t x = vreinterpretq_s8_s32(a);
+  const int8x16_t y = vreinterpretq_s8_s32(b);
+  return vreinterpretq_s32_s16(
+      vpaddq_s16(vmull_s8(vget_low_s8(x), vget_low_s8(y)), vmull_high_s8(x, y)));
+}
+
 #include "kernels.inl"
 
 } // namespace

@@ -117,6 +117,14 @@ I madd_bytes(const std::uint8_t* from, const std::uint8_t* weights) {
                mul16(high_bytes(x), high_bytes(y)));
 }
 
+I madd_signed_bytes(I a, I b) {
+  const auto signed_high = [](I pairs) {
+    return as<I>(as<Vector<std::int16_t>::Type>(pairs) >> 8);
+  };
+  return add16(mul16(bits_and(a, 0x00FF00FF), signed_high(raise_bytes(b))),
+               mul16(high_bytes(a), signed_high(b)));
+}
+
 // Every x86-64 CPU has an instruction for each of these three, which GCC does not find by itself.
 #ifdef EIGENPOSE_SSE2
 unsigned at_most(F a, F b) {

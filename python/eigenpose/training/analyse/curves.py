@@ -67,6 +67,13 @@ class Curve:
         """The places at some degrees along the sheet's axis."""
         return degrees - self.start
 
+    def locate(self, places: Array) -> tuple[Array, Array]:
+        """The gap that each place lies in, and how far along it."""
+        along, starts = places - self.stations[0] + 1e-9, self.stations - self.stations[0]
+        along = along % self.length if self.closed else along
+        gap = (np.searchsorted(starts, along, side="right") - 1).clip(0, len(self.gaps) - 1)
+        return gap, ((along - starts[gap]) / self.gaps[gap]).clip(0, 1)
+
     def outside(self, places: Array) -> Array:
         """A curve has no holes, and its sheet ends where it does."""
         return np.zeros(len(places))

@@ -35,12 +35,15 @@ class Interpolator(ABC, Generic[Poses]):
         """The estimate at some places."""
 
     @abstractmethod
-    def variance_at(self, places: Array) -> Array:
-        """A new frame's variance about the estimate, in units of the photos' own noise."""
+    def variance(self, places: Array) -> Array:
+        """A new frame's variance about the estimate, in units of the photos' own noise.
+
+        It is taken between stations. If it dipped at each, answers would be drawn there.
+        """
 
     @abstractmethod
-    def variance(self, places: Array) -> Array:
-        """The same between stations. If it dipped at each, answers would be drawn there."""
+    def difficulty(self, places: Array) -> Array:
+        """In proportion to a new frame's error, also against an estimate from `without`."""
 
     @abstractmethod
     def without(self, photos: Array) -> Interpolator[Poses]:

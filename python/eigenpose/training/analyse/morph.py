@@ -19,7 +19,7 @@ from .stretches import Stretch
 _NARROW = 6.0  # degrees; between closer photos, fading does as well
 _WIDE = 14.0  # degrees; for the manifold, wider gaps get views at most this far apart
 _HOPELESS = 65.0  # degrees; photos further apart than this share too little to follow
-_INTERPOLATES = 0.03  # a stiffer spline means scattered photos, which differ by more than a turn
+_INTERPOLATES = 0.03  # a stiffer spline smooths photos that differ by more than a turn
 _LEVELS = (8, 4, 2, 1)  # of the pyramid, as shrink factors; the last only for wide gaps
 _WINDOW = 2.0  # pixels over which the flow is taken to be the same
 _DAMPING = 1e-3  # below this squared gradient, a pixel follows its neighbours
@@ -34,7 +34,7 @@ class Morph:
         self._flows: dict[tuple[float, float], Array] = dict(known._flows) if known else {}
         poses = stretch.poses
         self.gaps = np.zeros(0, int)  # those that are followed
-        if isinstance(poses, Curve) and stretch.stiffness <= _INTERPOLATES:
+        if isinstance(poses, Curve) and stretch.stiffness <= 1:
             self.gaps = np.flatnonzero((poses.gaps > _NARROW) & (poses.gaps < _HOPELESS))
 
     def at(self, places: Array) -> Array:
@@ -42,12 +42,10 @@ class Morph:
         if not self.gaps.size:
             return views
         curve, photos = self.stretch.poses, self.stretch.station_means(self._layers)
-        along = places - curve.stations[0] + 1e-9
-        along = along % curve.length if curve.closed else along.clip(0)
-        gap = np.searchsorted(curve.stations - curve.stations[0], along, side="right") - 1
-        gap = gap.clip(0, len(curve.gaps) - 1)
-        share = (along - (curve.stations[gap] - curve.stations[0])) / curve.gaps[gap]
-        moved = np.isin(gap, self.gaps) & (share > 1e-3) & (share < 1 - 1e-3)
+        gap, share = curve.locate(places)
+        moved = np.isin(gap, self.gaps)
+        at_photo = moved & (share < 1e-3)
+        views[at_photo], moved = photos[gap[at_photo]], moved & ~at_photo
         if moved.any():
             gap, t = gap[moved], share[moved].astype(np.float32)[:, None, None]
             flow = self._flows_of(gap, photos)
@@ -74,7 +72,7 @@ def filling_gaps(morph: Morph) -> tuple[Smoother, Array] | None:
     for gap in morph.gaps:
         parts = int(np.ceil(curve.gaps[gap] / _WIDE))
         places += list(curve.stations[gap] + np.arange(1, parts) / parts * curve.gaps[gap])
-    if not places:
+    if not places or morph.stretch.stiffness > _INTERPOLATES:
         return None
     stations = np.concatenate([curve.stations, places])
     order, each = np.argsort(stations), np.arange(len(stations))

@@ -57,7 +57,7 @@ class Process(Interpolator[Surface]):
     def at(self, places: Array, values: Array) -> Array:
         return mix(self._kernel(places, self._tuning) @ self._inverse, self.station_means(values))
 
-    def variance_at(self, places: Array) -> Array:
+    def _variance_at(self, places: Array) -> Array:
         kernel = self._kernel(places, self._tuning)
         known = np.einsum("ij,ij->i", kernel @ self._inverse, kernel)
         return np.asarray(1 + np.maximum(_MEAN + 1 - known, 0) / self._tuning[2])
@@ -67,8 +67,11 @@ class Process(Interpolator[Surface]):
         tilts = self.poses.stations[:, 1]
         low, high = (-np.inf, tilts.min()), (np.inf, tilts.max())
         return np.asarray(
-            np.mean([self.variance_at(np.clip(places + by, low, high)) for by in corners], axis=0)
+            np.mean([self._variance_at(np.clip(places + by, low, high)) for by in corners], axis=0)
         )
+
+    def difficulty(self, places: Array) -> Array:
+        return np.sqrt(self._variance_at(places))
 
     def without(self, photos: Array) -> Process:
         return Process(self.poses.without(photos), None, self._tuning)

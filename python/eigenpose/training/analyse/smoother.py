@@ -19,6 +19,11 @@ _ORDER = 3  # of the differences that are penalised
 # them would lose real detail.
 _SPARSE = 17 / 360
 
+# An interpolating spline's error grows as this power of the gap. In a wide gap, it is this much
+# lower beside a photo than in the middle.
+_STEEPNESS, _DIP = 1.3, 0.6
+_WIDE = (15.0, 45.0)  # degrees
+
 
 class Smoother(Interpolator[Curve]):
     def __init__(self, curve: Curve, points: Array | None, stiffness: float | None = None) -> None:
@@ -58,15 +63,20 @@ class Smoother(Interpolator[Curve]):
             return mix(weights @ self._design.T, means)
         return mix(weights, mix(self._design.T, means.astype(np.float64))).astype(values.dtype)
 
-    def variance_at(self, places: Array) -> Array:
-        basis = self._basis(places)
-        return np.asarray(1 + np.einsum("ij,ij->i", basis @ self._inverse, basis))
-
     def variance(self, places: Array) -> Array:
         curve = self.poses
         middles = curve.stations[: len(curve.gaps)] + curve.gaps / 2
+        basis = self._basis(middles)
+        peaks = 1 + np.einsum("ij,ij->i", basis @ self._inverse, basis)
         period = curve.length if curve.closed else None
-        return np.asarray(np.interp(places, middles, self.variance_at(middles), period=period))
+        return np.asarray(np.interp(places, middles, peaks, period=period))
+
+    def difficulty(self, places: Array) -> Array:
+        gap, share = self.poses.locate(places)
+        width = self.poses.gaps[gap]
+        power = np.interp(np.log(self.stiffness), np.log([0.05, 2]), [_STEEPNESS, 0.3])
+        dip = np.interp(width, _WIDE, [0, _DIP]) * (1 - np.sin(np.pi * share))
+        return np.asarray(width**power * (1 - dip))
 
     def without(self, photos: Array) -> Smoother:
         return Smoother(self.poses.without(photos), None, self.stiffness)

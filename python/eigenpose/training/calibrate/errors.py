@@ -1,7 +1,7 @@
 """The error to expect of new frames, from the errors at photos that were held out.
 
-Holding a photo out widens its gap, so its error overstates a new frame's. The estimate's own
-variance says by how much. That discount holds only as far as the photos predict one another.
+Holding a photo out widens its gap, so its error overstates a new frame's, and is discounted. That
+holds only as far as neighbouring photos resemble one another.
 """
 
 from __future__ import annotations
@@ -9,14 +9,19 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import spatial
 
+from ..analyse.curves import Curve
+from ..analyse.stretches import Stretch, steadied
 from ..analyse.study import Study
-from ..arrays import Array
+from ..arrays import Array, thinned
 from .holdout import Answers, places_of, without
 
-_STEEPNESS = 0.8  # errors grow as this power of the estimate's variance
-# The median held-out error, in gaps between photos, over which the discount fades out.
-_PREDICTS, _GUESSES = 0.9, 1.5
+# How far apart neighbouring photos are, over any two: the discount fades out across this range.
+_ORDERED, _SHUFFLED = 0.88, 0.98
+# Made-up views leave this share of the error in a gap of these degrees. Held-out fits have none.
+_MORPHED = (12.0, 25.0), (1.0, 0.42)
+_WORST = 1.5  # gaps: where the discount holds, a larger error is a flip that the wider gap caused
 _WINDOW = 0.9  # of the spacing of the views: a knot's floor comes from the errors this near
 _NARROWEST_WINDOW = 15.0  # degrees in a full turn
 _POOLED = 0.3  # the share that comes from the whole stretch
@@ -32,35 +37,43 @@ class Errors:
 def expected_errors(study: Study, folds: list[Array], answers: Answers) -> Errors:
     order = np.full(len(study.subject.poses), -1)
     order[answers.photos] = np.arange(len(answers.photos))
-    spacing = np.mean([stretch.poses.spacing for stretch in study.stretches])
-    missed = np.median(answers.near_errors[:, 0]) / spacing
-    steepness = _STEEPNESS * np.interp(missed, [_PREDICTS, _GUESSES], [1, 0])
-    if study.subject.groups is not None:
-        steepness *= not any(stretch.scattered for stretch in study.stretches)
-
-    trials = [without(study, fold) for fold in folds]
+    trials, points = [without(study, fold) for fold in folds], steadied(study.copies)
     means, floors = [], []
     for number, stretch in enumerate(study.stretches):
         poses, knots = stretch.poses, stretch.poses.knot_places
         rows = np.concatenate([order[poses.photos[np.isin(poses.photos, f)]] for f in folds])
-        each = [places_of(study, fold)[number] for fold in folds]
-        places = np.concatenate(each)
-        had = np.concatenate(
-            [t.stretches[number].variance_at(own) for t, own in zip(trials, each, strict=True)]
-        )
         if not rows.size:
             floors.append(np.full(len(knots), poses.spacing))
             continue
-        discounts = np.minimum(stretch.variance(knots)[:, None] / had, 1) ** steepness
+        held = [places_of(study, fold)[number] for fold in folds]
+        had = [t.stretches[number].difficulty(at) for t, at in zip(trials, held, strict=True)]
+        ratios = np.minimum(stretch.difficulty(knots)[:, None] / np.concatenate(had), 1)
+        if isinstance(poses, Curve) and not stretch.scattered:
+            ratios *= np.interp(poses.gaps[poses.locate(knots)[0]], *_MORPHED)[:, None]
+        trust = np.interp(_disorder(stretch, points), [_ORDERED, _SHUFFLED], [1, 0])
+        trust *= study.subject.groups is None or not stretch.scattered
+        worst = max(_FLIP, _WORST * poses.spacing)
+        near = np.minimum(answers.near_errors[rows, 0], worst)
+        errors = near if trust and not stretch.scattered else answers.errors[rows, 0]
+
         width = max(_WINDOW * poses.spacing, _NARROWEST_WINDOW * poses.period / 360)
-        window = np.exp(-0.5 * (poses.apart(knots, places) / width) ** 2)
+        window = np.exp(-0.5 * (poses.apart(knots, np.concatenate(held)) / width) ** 2)
         window += _POOLED * window.mean(1, keepdims=True) + 1e-12
         window /= window.sum(1, keepdims=True)
-        near = np.minimum(answers.near_errors[rows, 0], max(_FLIP, 2 * poses.spacing))
-        floors.append(np.sqrt(np.sum(window * (discounts * near) ** 2, axis=1)))
-        expected = np.sum(window * discounts * answers.errors[rows, 0], axis=1)
-        means.append(expected[poses.outside(knots) <= 0])
+        floors.append(np.sqrt(np.sum(window * (ratios**trust * near) ** 2, axis=1)))
+        means.append(np.sum(window * ratios**trust * errors, axis=1)[poses.outside(knots) <= 0])
     return Errors(float(np.concatenate(means).mean()), np.concatenate(floors) + 0.01)
+
+
+def _disorder(stretch: Stretch, points: Array) -> float:
+    """How far a photo's point is from its neighbour's, over how far it is from any other's."""
+    stations = stretch.poses.stations
+    means = stretch.station_means(points[stretch.poses.photos])
+    some = thinned(np.arange(len(stations)), 200)
+    apart = stretch.poses.apart(stations[some], stations)
+    lengths = spatial.distance.cdist(means[some], means)
+    neighbours = np.take_along_axis(lengths, np.argsort(apart, axis=1)[:, 1:3], axis=1)
+    return float(neighbours.mean() / (lengths[apart > 0].mean() + 1e-9))
 
 
 def sigma_scale(probes: Answers, limit: float) -> float:

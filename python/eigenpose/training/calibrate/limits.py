@@ -15,17 +15,19 @@ from .holdout import Answers, engine_of, without
 
 # Probes are made of the training photos, so they lack whatever is new in a real frame between
 # two views. These allow for that, the more so the less one view predicts the next.
-_HEADROOM = 1.1  # added to the limit, as a share of it, at the default false_reject
+_HEADROOM = 0.55  # added to the limit, as a share of it, at the default false_reject
 _SPARSE_HEADROOM = 2.0  # more, times roughness^4
 _PROBES_OVERSHOOT = 0.9  # probes span the whole range of the augmentation, which few cameras do
 
 # The first look sees too little to tell a stranger by itself once views are this far apart.
 _DENSE, _SPARSE = 11.0, 20.0  # degrees
-_CLEAR = 1.05  # times the misfit that nearly all probes stay under
+# The share of the probes that are clear-cut, and the same for photos in colour: the first look is
+# blind to that, so a second one has more to add.
+_CLEAR, _CLEAR_IN_COLOUR = 0.93, 0.7
 
 # The drawn view's limits: what any spoiled frame may add, and a multiple of the held-out misfit.
-_DETAIL, _CHROMA = (0.11, 0.8), (0.05, 1.0)
-_MOST_DETAIL, _MOST_CHROMA = 0.3, 0.2  # fewer views may cost answers, but never trust
+_DETAIL, _CHROMA = (0.06, 0.8), (0.05, 0.8)
+_MOST_DETAIL, _MOST_CHROMA = 0.3, 0.12  # fewer views may cost answers, but never trust
 _SCATTERED = 2.0  # times the held-out misfit, with no cap: these photos do differ so much
 _FITTED_PHOTOS = 48
 
@@ -57,7 +59,9 @@ def clear_distance(study: Study, probes: Answers, limit: float) -> float:
         return 0
     spacing = max(stretch.poses.spacing for stretch in study.stretches)
     trust = np.interp(spacing, [_DENSE, _SPARSE], [1, 0])
-    return float(trust * np.sqrt(_CLEAR * np.quantile(probes.misfits, 0.99) / limit))
+    unseen_colour = study.subject.layers.shape[3] == 4 and not study.workshop.options.color
+    share = _CLEAR_IN_COLOUR if unseen_colour else _CLEAR
+    return float(trust * np.sqrt(np.quantile(probes.misfits, share) / limit))
 
 
 def second_limits(

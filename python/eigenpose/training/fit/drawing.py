@@ -127,7 +127,9 @@ def _turning(layout: _Layout, views: Array) -> Drawing:
         # Past the photos' edge an outlined object ends, and one that fills them goes on.
         centres = inside if layout.subject.scene is None else at
         taps = np.arange(-len(pixels), 2 * len(pixels)) - centres[:, None]
-        bell = np.exp(-0.5 * (taps / layout.blur(box)[axis]) ** 2).astype(np.float32).round(6) + 1e-12
+        bell = (
+            np.exp(-0.5 * (taps / layout.blur(box)[axis]) ** 2).astype(np.float32).round(6) + 1e-12
+        )
         own = bell[:, len(pixels) : 2 * len(pixels)]
         whole = own if layout.subject.scene is None else bell
         return own / whole.sum(1, keepdims=True), np.abs(at - inside) <= 0.25
