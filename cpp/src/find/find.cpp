@@ -10,6 +10,9 @@ namespace {
 // Neighbours may touch a part or overlap it a little.
 constexpr float kVisible = 0.8F;
 
+constexpr int kOtherLeads = 2;
+constexpr float kNear = 0.2F; // of the window: such leads are at the same place
+
 // The search ends once one lead for this many windows has failed, or the fewest have.
 constexpr Index kWindowsPerFailure = 150;
 constexpr Index kFewestFailures = 16;
@@ -92,7 +95,19 @@ std::size_t Finder::find(const Pixels& frame, const Quarry& quarry, const Window
       continue;
     }
     pursuit_.begin(scene, scan_, quarry, kVisible);
-    pursuit_.follow(*lead);
+    if (pursuit_.follow(*lead)) {
+      // Other levels may have seen another view of it.
+      const Placement& here = lead->start.placement;
+      const float near = kNear * here.scale * window_side(tables_->catalogue.objects[lead->start.pose.object].drawing);
+      int others = 0;
+      for (const Lead* next = lead + 1; next != leads_.end() && others < kOtherLeads; ++next) {
+        const Placement& there = next->start.placement;
+        if (std::abs(there.x - here.x) < near && std::abs(there.y - here.y) < near && pursuit_.is_new(next->start.pose)) {
+          pursuit_.follow(*next);
+          ++others;
+        }
+      }
+    }
     const Verdict verdict = pursuit_.conclude(scan_);
     Result result;
     if (verdict.best != nullptr && !taken(verdict.best->placement)) {

@@ -19,6 +19,11 @@ constexpr float kHopeless = 1.5F, kHopelessExtra = 0.1F; // the same, after its 
 // It may be a rival if its misfit is within this of the best: a factor, and a little more.
 constexpr float kRivalFactor = 1.6F, kRivalExtra = 0.02F;
 
+bool lacks(const Catalogue& catalogue, Fits& fits, const Pose& pose) {
+  return std::all_of(fits.begin(), fits.end(),
+                     [&](const Fit& fit) { return distinct(catalogue, fit.pose, pose); });
+}
+
 } // namespace
 
 Pursuit::Pursuit(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates)
@@ -53,6 +58,8 @@ bool Pursuit::follow(const Lead& lead) {
   return promising;
 }
 
+bool Pursuit::is_new(const Pose& pose) { return lacks(*catalogue_, coarse_, pose); }
+
 void Pursuit::sort() {
   std::sort(coarse_.begin(), coarse_.end(),
             [](const Fit& a, const Fit& b) { return a.misfit < b.misfit; });
@@ -70,15 +77,11 @@ Verdict Pursuit::conclude(Scan& scan) {
   if (coarse_.empty()) {
     return {};
   }
-  const auto is_new = [&](Fits& fits, const Pose& pose) {
-    return std::all_of(fits.begin(), fits.end(),
-                       [&](const Fit& fit) { return distinct(*catalogue_, fit.pose, pose); });
-  };
   sort();
   guesses_.clear();
   scan.guess_again(coarse_[0], quarry_, kGuesses, guesses_);
   for (const Lead& lead : guesses_) {
-    if (is_new(coarse_, lead.start.pose)) {
+    if (is_new(lead.start.pose)) {
       follow(lead);
     }
   }
@@ -88,7 +91,7 @@ Verdict Pursuit::conclude(Scan& scan) {
     if (fine_.full() || fit.misfit > kRivalFactor * coarse_[0].misfit + kRivalExtra) {
       break;
     }
-    if (is_new(fine_, fit.pose)) {
+    if (lacks(*catalogue_, fine_, fit.pose)) {
       const std::vector<Drawing>& halvings = templates_->halvings(fit.pose.object);
       for (std::size_t level = 1; level < halvings.size(); ++level) {
         fit = fitter_.fit(*scene_, halvings[level], fit, {2, visible_, 0, 1, false});

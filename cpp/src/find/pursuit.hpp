@@ -16,6 +16,9 @@ public:
   // Fits a lead coarsely, and keeps it if it is promising. Returns whether it was.
   bool follow(const Lead& lead);
 
+  // Whether no fit so far explains the place in this way.
+  [[nodiscard]] bool is_new(const Pose& pose);
+
   // Follows other guesses at the best fit so far, fits the best few finely, and weighs them. There
   // is no best fit if none was promising.
   Verdict conclude(Scan& scan);
