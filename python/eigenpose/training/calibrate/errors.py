@@ -12,13 +12,17 @@ import numpy as np
 from scipy import spatial
 
 from ..analyse.curves import Curve
-from ..analyse.stretches import Stretch, steadied
+from ..analyse.stretches import Stretch
 from ..analyse.study import Study
 from ..arrays import Array, thinned
 from .holdout import Answers, places_of, without
 
-# How far apart neighbouring photos are, over any two: the discount fades out across this range.
-_ORDERED, _SHUFFLED = 0.88, 0.98
+# The discount fades out as both of these run through their ranges: how far apart neighbouring
+# photos are over any two, and the median held-out error in gaps.
+_SHUFFLED, _LOST = (0.84, 0.93), (0.6, 1.0)
+# Past this many degrees between them, even true neighbours are no more alike than any two photos.
+# The discount then holds unless their unit vectors are this far apart, as those of noise are.
+_TOO_SPARSE, _UNRELATED = 37.0, (0.9, 1.1)
 # Made-up views leave this share of the error in a gap of these degrees. Held-out fits have none.
 _MORPHED = (12.0, 25.0), (1.0, 0.42)
 _WORST = 1.5  # gaps: where the discount holds, a larger error is a flip that the wider gap caused
@@ -37,7 +41,7 @@ class Errors:
 def expected_errors(study: Study, folds: list[Array], answers: Answers) -> Errors:
     order = np.full(len(study.subject.poses), -1)
     order[answers.photos] = np.arange(len(answers.photos))
-    trials, points = [without(study, fold) for fold in folds], steadied(study.copies)
+    trials = [without(study, fold) for fold in folds]
     means, floors = [], []
     for number, stretch in enumerate(study.stretches):
         poses, knots = stretch.poses, stretch.poses.knot_places
@@ -50,7 +54,7 @@ def expected_errors(study: Study, folds: list[Array], answers: Answers) -> Error
         ratios = np.minimum(stretch.difficulty(knots)[:, None] / np.concatenate(had), 1)
         if isinstance(poses, Curve) and not stretch.scattered:
             ratios *= np.interp(poses.gaps[poses.locate(knots)[0]], *_MORPHED)[:, None]
-        trust = np.interp(_disorder(stretch, points), [_ORDERED, _SHUFFLED], [1, 0])
+        trust = 1 - _disorder(stretch, study.copies[poses.photos], answers.near_errors[rows, 0])
         trust *= study.subject.groups is None or not stretch.scattered
         worst = max(_FLIP, _WORST * poses.spacing)
         near = np.minimum(answers.near_errors[rows, 0], worst)
@@ -65,15 +69,17 @@ def expected_errors(study: Study, folds: list[Array], answers: Answers) -> Error
     return Errors(float(np.concatenate(means).mean()), np.concatenate(floors) + 0.01)
 
 
-def _disorder(stretch: Stretch, points: Array) -> float:
-    """How far a photo's point is from its neighbour's, over how far it is from any other's."""
-    stations = stretch.poses.stations
-    means = stretch.station_means(points[stretch.poses.photos])
-    some = thinned(np.arange(len(stations)), 200)
-    apart = stretch.poses.apart(stations[some], stations)
-    lengths = spatial.distance.cdist(means[some], means)
-    neighbours = np.take_along_axis(lengths, np.argsort(apart, axis=1)[:, 1:3], axis=1)
-    return float(neighbours.mean() / (lengths[apart > 0].mean() + 1e-9))
+def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
+    """From 0 if the photos follow their poses to 1 if they may have nothing to do with them."""
+    poses, means = stretch.poses, stretch.station_means(copies.mean(1))
+    some = thinned(np.arange(len(means)), 200)
+    apart = poses.apart(poses.stations[some], poses.stations)
+    lengths = spatial.distance.cdist(means[some], means) / np.linalg.norm(means, axis=1).mean()
+    neighbours = np.take_along_axis(lengths, np.argsort(apart, axis=1)[:, 1:3], axis=1).mean()
+    lost = np.interp(np.median(errors) / poses.spacing, _LOST, (0, 1))
+    if poses.spacing > _TOO_SPARSE:
+        return float(lost * np.interp(neighbours, _UNRELATED, (0, 1)))
+    return float(lost * np.interp(neighbours / (lengths[apart > 0].mean() + 1e-9), _SHUFFLED, (0, 1)))
 
 
 def sigma_scale(probes: Answers, limit: float) -> float:
