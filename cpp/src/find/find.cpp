@@ -98,11 +98,13 @@ std::size_t Finder::find(const Pixels& frame, const Quarry& quarry, const Window
     if (pursuit_.follow(*lead)) {
       // Other levels may have seen another view of it.
       const Placement& here = lead->start.placement;
-      const float near = kNear * here.scale * window_side(tables_->catalogue.objects[lead->start.pose.object].drawing);
+      const float near = kNear * here.scale *
+                         window_side(tables_->catalogue.objects[lead->start.pose.object].drawing);
       int others = 0;
       for (const Lead* next = lead + 1; next != leads_.end() && others < kOtherLeads; ++next) {
         const Placement& there = next->start.placement;
-        if (std::abs(there.x - here.x) < near && std::abs(there.y - here.y) < near && pursuit_.is_new(next->start.pose)) {
+        if (std::abs(there.x - here.x) < near && std::abs(there.y - here.y) < near &&
+            pursuit_.is_new(next->start.pose)) {
           pursuit_.follow(*next);
           ++others;
         }

@@ -6,7 +6,7 @@ namespace eigenpose::detail {
 namespace {
 
 constexpr int kMostFollowed = 48;
-constexpr int kGuesses = 4; // at a place that is known exactly
+constexpr int kGuesses = 3; // at a place that is known exactly
 constexpr int kMostFine = 4;
 
 constexpr int kCoarseSteps = 3, kFineSteps = 5;

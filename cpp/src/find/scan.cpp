@@ -10,7 +10,7 @@ constexpr double kLevelRatio = 1.19; // four levels an octave
 constexpr int kOverhang = 2;         // cells by which a window may stick out of the scene
 
 // A scan keeps one peak for this many windows of its finest level, and never fewer than the least.
-constexpr Index kWindowsPerPeak = 12;
+constexpr Index kWindowsPerPeak = 20;
 constexpr Index kFewestPeaks = 24;
 
 constexpr Index kWindowRow = Index{kWindowCells} * kFeatures;
@@ -181,7 +181,7 @@ void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& lea
     const int count = templates_->first_view(pose.object + 1) - first;
     for (int i = 0; i < count; ++i) {
       const int apart = std::abs(first + i - best);
-      const bool beside = std::min(apart, count - apart) <= std::min(3, count / 6);
+      const bool beside = std::min(apart, count - apart) <= std::min(2, count / 6);
       if (beside || (catalogue_->objects[pose.object].axes() == 2 &&
                      !distinct(*catalogue_, pose, views[first + i].pose))) {
         costs[first + i] = 0;

@@ -11,13 +11,13 @@ namespace {
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 constexpr int kCoarsestCells = 500; // a drawing is halved until it has no more
-constexpr double kViewDegrees = 7;  // from one template to the next; twice that with two angles
+constexpr double kViewDegrees = 11; // from one template to the next; twice that with two angles
 constexpr int kClusters = 6;        // for each object, on average
 constexpr Index kFewestClusters = 32, kMostClusters = 1024;
 
 // A backdrop's features are alike over about this many cells, for this share of their variance.
 constexpr float kBackdropReach = 1.5F;
-constexpr float kBackdropShare = 0.8F;
+constexpr float kBackdropShare = 0.6F;
 
 std::vector<Drawing> halvings_of(const Drawing& drawing) {
   std::vector<Drawing> halvings;

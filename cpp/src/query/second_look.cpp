@@ -88,7 +88,8 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
   // fit has found that it is off.
   const bool off = degrees_apart(catalogue, fit.pose, match.pose) >
                    kOffSigmas * std::hypot(fit.sigma, result.sigma / 2);
-  if (!tables_->circle && (object.drawing.spin != 0 || match.rough || off)) {
+  if (!tables_->circle && verdict.refusal == Reason::none &&
+      (object.drawing.spin != 0 || match.rough || off)) {
     const double distance = result.distance;
     result = describe(*tables_, fit, verdict, stretch_of(object, frame));
     result.distance = std::max(result.distance, distance);

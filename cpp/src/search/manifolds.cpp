@@ -11,6 +11,10 @@ constexpr double kResidualUnit = kUnit / 2;
 // The nearest covariance may score this much above the blend, and the blend still count.
 constexpr float kScreeningSlack = 12;
 
+// Estimates fall by one from a knot to the next. If they are further off that, the frame is spoiled
+// in a way that the knots' covariances do not share.
+constexpr float kDisagreement = 0.75F;
+
 using Residual = std::array<std::int16_t, kMaxComponents>;
 
 // Where the cubic through four estimates crosses zero between the inner two.
@@ -141,34 +145,45 @@ std::array<float, 4> Manifolds::estimates(const Pose& pose, int axis, int interv
   return blended;
 }
 
-float Manifolds::settle_along(Pose& pose, int axis, const std::int16_t* y, int reach) const {
+Manifolds::Settled Manifolds::settle_along(Pose& pose, int axis, const std::int16_t* y,
+                                           int reach) const {
   const KnotAxis& along = catalogue_->sheet(pose).axes[axis];
   int interval = along.interval_at(pose.at[axis]);
   for (int steps = 0;; ++steps) {
     const std::array<float, 4> e = estimates(pose, axis, interval, y);
     if (e[1] >= 0 && e[2] <= 0) {
       pose.at[axis] = static_cast<float>(interval) + crossing(e);
-      return 0;
+      return {0, true, std::abs(e[1] - e[2] - 1) < kDisagreement};
     }
     const int towards = e[1] + e[2] > 0 ? 1 : -1;
     const int next = interval + towards;
     const bool at_end = !along.closed && (next < along.low() || next >= along.high());
     if (at_end || steps == reach) {
       pose.at[axis] = static_cast<float>(std::max(interval, next));
-      return at_end ? std::abs(e[towards > 0 ? 2 : 1]) * static_cast<float>(along.step) : kNever;
+      const float past = std::abs(e[towards > 0 ? 2 : 1]) * static_cast<float>(along.step);
+      return {at_end ? past : 0, at_end, at_end};
     }
     interval = along.wrap(next);
   }
 }
 
-float Manifolds::settle(Pose& pose, const std::int16_t* y, int reach) const {
+Manifolds::Settled Manifolds::settle(Pose& pose, const std::int16_t* y, int reach) const {
+  Settled turn = settle_along(pose, 0, y, reach);
   if (!catalogue_->sheet(pose).axes[1].present()) {
-    return settle_along(pose, 0, y, reach);
+    return turn;
   }
-  // Each estimator discounts the other axis, so they barely disturb each other.
-  settle_along(pose, 1, y, reach);
-  const float past_turn = settle_along(pose, 0, y, reach);
-  return std::max(past_turn, settle_along(pose, 1, y, reach));
+  // Each estimator discounts the other axis, so they disturb each other little.
+  constexpr float kStill = 0.02F; // knots
+  Settled tilt = turn;
+  for (int round = 0; round < 3; ++round) {
+    const float before = pose.at[1];
+    tilt = settle_along(pose, 1, y, reach);
+    if (std::abs(pose.at[1] - before) < kStill) {
+      break;
+    }
+    turn = settle_along(pose, 0, y, reach);
+  }
+  return {std::max(turn.overshoot, tilt.overshoot), turn.crossed && tilt.crossed, turn.steady};
 }
 
 void Manifolds::residual(const Pose& pose, const std::int16_t* y, std::int16_t* out) const {

@@ -25,9 +25,14 @@ public:
   [[nodiscard]] int size() const { return size_; } // of a point, with its padding
   [[nodiscard]] std::size_t bytes() const;
 
-  // Moves a pose to where the estimates for point `y` cross zero, or returns the degrees by which
-  // that lies past an open end. It gives up after `reach` knots, and returns kNever.
-  float settle(Pose& pose, const std::int16_t* y, int reach) const;
+  struct Settled {
+    float overshoot; // degrees by which the crossing lies past an open end
+    bool crossed;    // false if there is none within reach
+    bool steady;     // whether neighbouring knots agree on it
+  };
+
+  // Moves a pose, by up to `reach` knots, to where the estimates for point `y` cross zero.
+  Settled settle(Pose& pose, const std::int16_t* y, int reach) const;
 
   // The score is kNever if it is clearly above `limit`.
   [[nodiscard]] Match measure(const Pose& pose, const std::int16_t* y, float limit) const;
@@ -57,7 +62,7 @@ private:
   void residual(const Pose& pose, const std::int16_t* y, std::int16_t* out) const;
   [[nodiscard]] std::array<float, 4> estimates(const Pose& pose, int axis, int interval,
                                                const std::int16_t* y) const;
-  float settle_along(Pose& pose, int axis, const std::int16_t* y, int reach) const;
+  Settled settle_along(Pose& pose, int axis, const std::int16_t* y, int reach) const;
 
   const Kernels* kernels_ = nullptr;
   const Catalogue* catalogue_ = nullptr;

@@ -21,7 +21,7 @@ struct Match {
   float score;        // twice the negative log-likelihood; it ranks matches
   float misfit;       // the squared Mahalanobis distance
   float surprise;     // the misfit over that of a typical frame; it widens sigma and doubt
-  bool rough = false; // the estimators did not settle, so the pose is only the best of some knots
+  bool rough = false; // the estimators were thrown off, so the pose comes from the score alone
 
   // Another explanation that scores below this is a rival.
   [[nodiscard]] float rival_limit() const {

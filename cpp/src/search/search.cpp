@@ -1,6 +1,7 @@
 #include "search/search.hpp"
 
 #include <numeric>
+#include <utility>
 
 #include "eigenpose/eigenpose.hpp"
 #include "model/poses.hpp"
@@ -10,14 +11,19 @@ namespace {
 
 constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 
+constexpr std::size_t kMostCompared = 256;
 constexpr int kReach = 4; // knots: how far a start may be from its pose
+
+constexpr float kClearlyLower = 12; // a score that overrules the estimators
 
 // In knots: a start this near a pose would only settle on it again, and one this near has.
 constexpr float kSameBasin = 2.5F;
 constexpr float kSamePose = 0.5F;
 
 bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, float within) {
-  return std::any_of(matches.begin(), matches.end(), [&](const Match& match) {
+  // The matches of one object are together, or there are few.
+  Match* const first = matches.end() - std::min(matches.size(), kMostCompared);
+  return std::any_of(first, matches.end(), [&](const Match& match) {
     if (match.pose.object != pose.object || match.pose.sheet != pose.sheet) {
       return false;
     }
@@ -28,24 +34,28 @@ bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, fl
   });
 }
 
-// The lowest score among the knots along the turn from a start. A frame that is spoiled in some
-// new way may throw the estimators off, and the pooled covariances are sturdier.
-Match descend(const Pose& start, const Manifolds& manifolds, const std::int16_t* y) {
-  const KnotAxis& turn = manifolds.catalogue().sheet(start).axes[0];
-  Match best = manifolds.measure(start, y, kNever / 2);
-  for (const float way : {1.0F, -1.0F}) {
-    int steps = 0;
-    for (Pose next = best.pose; steps < kReach; ++steps) {
-      next.at[0] = turn.inside(next.at[0] + way);
-      const Match match = manifolds.measure(next, y, best.score);
-      if (!(match.score < best.score)) {
-        break;
-      }
-      best = match;
-    }
-    if (steps > 0) {
-      break;
-    }
+// The lowest score along the turn near a match. A frame that is spoiled far, or in some new way,
+// may throw the estimators off, and the covariances are sturdier.
+Match descend(Match best, const Manifolds& manifolds, const std::int16_t* y) {
+  const KnotAxis& turn = manifolds.catalogue().sheet(best.pose).axes[0];
+  const auto moved = [&](float by) {
+    Pose pose = best.pose;
+    pose.at[0] = turn.inside(pose.at[0] + by);
+    return manifolds.measure(pose, y, kNever / 2);
+  };
+  Match behind = moved(-1);
+  Match ahead = moved(1);
+  const float way = ahead.score < behind.score ? 1 : -1;
+  if (way < 0) {
+    std::swap(ahead, behind);
+  }
+  for (int steps = 0; steps < kReach && ahead.score < best.score; ++steps) {
+    behind = std::exchange(best, ahead);
+    ahead = moved(way);
+  }
+  if (const float bend = ahead.score + behind.score - 2 * best.score;
+      best.score <= ahead.score && bend > 0) {
+    best = moved(way * (behind.score - ahead.score) / (2 * bend));
   }
   best.rough = true;
   return best;
@@ -55,16 +65,21 @@ Match descend(const Pose& start, const Manifolds& manifolds, const std::int16_t*
 float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_t* y, float limit,
                 Matches& matches) {
   Pose pose = start;
-  const float overshoot = manifolds.settle(pose, y, kReach);
-  Match match = {pose, 0, kNever, kNever, kNever};
-  if (overshoot < kNever && !explored(manifolds.catalogue(), matches, pose, kSamePose)) {
-    match = manifolds.measure(pose, y, limit);
-    match.overshoot = overshoot;
-  } else if (matches.empty()) {
-    match = descend(start, manifolds, y);
+  const auto [overshoot, crossed, steady] = manifolds.settle(pose, y, kReach);
+  if (crossed && explored(manifolds.catalogue(), matches, pose, kSamePose)) {
+    return kNever;
   }
+  Match match = manifolds.measure(crossed ? pose : start, y, limit);
+  match.overshoot = overshoot;
   if (!(match.score < kNever)) {
     return kNever;
+  }
+  if (!(crossed && steady)) {
+    const Match lowest = descend(match, manifolds, y);
+    match = !crossed || lowest.score < match.score - kClearlyLower ? lowest : match;
+    if (match.rough && explored(manifolds.catalogue(), matches, match.pose, 1)) {
+      return kNever;
+    }
   }
   matches.add(match);
   return match.rival_limit();
@@ -93,11 +108,17 @@ void search_exhaustively(const Manifolds& manifolds, const std::int16_t* y, int 
   const int end = object == kAnyObject ? static_cast<int>(objects.size()) : object + 1;
   for (int index = std::max(object, 0); index < end; ++index) {
     for (int sheet = 0; sheet < static_cast<int>(objects[index].sheets.size()); ++sheet) {
+      // Crossings come first, so that no rough match takes the place of one.
       const auto& [turn, tilt] = objects[index].sheets[sheet].axes;
-      for (int row = tilt.low(); row <= tilt.high(); ++row) {
-        for (int knot = turn.low(); knot < turn.high(); ++knot) {
-          const Pose start = {index, sheet, {static_cast<float>(knot), static_cast<float>(row)}};
-          add_match(start, manifolds, y, kNever / 2, matches);
+      for (const bool crossings : {true, false}) {
+        for (int row = tilt.low(); row <= tilt.high(); ++row) {
+          for (int knot = turn.low(); knot < turn.high(); ++knot) {
+            const Pose start = {index, sheet, {static_cast<float>(knot), static_cast<float>(row)}};
+            Pose pose = start;
+            if (manifolds.settle(pose, y, kReach).crossed == crossings) {
+              add_match(start, manifolds, y, kNever / 2, matches);
+            }
+          }
         }
       }
     }

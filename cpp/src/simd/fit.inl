@@ -217,7 +217,7 @@ void linearize(const Cells& cells, const Light& light, int terms, float freedom,
 
 void compare(const Cells& given, const Light& given_light, float* miss, float* both, float* drawn) {
   constexpr float kOutline = 0.3F; // its weight beside the inside's; strangers often share it
-  constexpr float kFaint = 0.5F;   // of the mean squared gradient: a weaker one counts for less
+  constexpr float kFaint = 0.35F;  // of the mean squared gradient: a weaker one counts for less
   const Cells c = given;
   const Light light = given_light;
   const int down = c.columns;

@@ -24,9 +24,9 @@ def calibrated(
         study, folds, checks[:, : None if study.subject.groups is not None else 1]
     )
     errors = expected_errors(study, folds, unseen)
-    limit = first_limit(study, probes)
+    limit = first_limit(study, probes, unseen)
     if study.subject.groups is not None and any(each.scattered for each in study.stretches):
-        limit = max(limit, first_limit(study, unseen))
+        limit = max(limit, first_limit(study, unseen, unseen))
     clear = clear_distance(study, probes, limit)
     if model.drawing and model.drawing.spin and probes.errors.mean() > _PRECISE * study.period:
         clear = 0

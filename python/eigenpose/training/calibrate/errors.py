@@ -79,7 +79,9 @@ def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
     lost = np.interp(np.median(errors) / poses.spacing, _LOST, (0, 1))
     if poses.spacing > _TOO_SPARSE:
         return float(lost * np.interp(neighbours, _UNRELATED, (0, 1)))
-    return float(lost * np.interp(neighbours / (lengths[apart > 0].mean() + 1e-9), _SHUFFLED, (0, 1)))
+    return float(
+        lost * np.interp(neighbours / (lengths[apart > 0].mean() + 1e-9), _SHUFFLED, (0, 1))
+    )
 
 
 def sigma_scale(probes: Answers, limit: float) -> float:

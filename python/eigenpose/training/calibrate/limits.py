@@ -24,6 +24,7 @@ _DENSE, _SPARSE = 11.0, 20.0  # degrees
 # The share of the probes that are clear-cut, and the same for photos in colour: the first look is
 # blind to that, so a second one has more to add.
 _CLEAR, _CLEAR_IN_COLOUR = 0.93, 0.7
+_ALWAYS_CLEAR = 0.1  # of the limit, for probes that know their own covariances too well
 
 # The drawn view's limits: what any spoiled frame may add, and a multiple of the held-out misfit.
 _DETAIL, _CHROMA = (0.06, 0.8), (0.05, 0.8)
@@ -32,12 +33,16 @@ _SCATTERED = 2.0  # times the held-out misfit, with no cap: these photos do diff
 _FITTED_PHOTOS = 48
 
 
-def first_limit(study: Study, probes: Answers) -> float:
+def first_limit(study: Study, probes: Answers, unseen: Answers) -> float:
     false_reject = study.workshop.options.false_reject or FALSE_REJECT
     # A caller who accepts more refusals is asking for less caution.
     caution = min(1, FALSE_REJECT / false_reject)
     headroom = _PROBES_OVERSHOOT + caution * (_HEADROOM + _SPARSE_HEADROOM * _roughness(study) ** 4)
-    return float(np.clip(headroom * np.quantile(probes.misfits, 1 - false_reject), 1e-6, 1e8))
+    # With little augmentation, the covariances are mostly misses, and know the probes too well.
+    least = caution * np.quantile(unseen.misfits[:, 0], 0.75)
+    return float(
+        np.clip(max(headroom * np.quantile(probes.misfits, 1 - false_reject), least), 1e-6, 1e8)
+    )
 
 
 def _roughness(study: Study) -> float:
@@ -61,7 +66,7 @@ def clear_distance(study: Study, probes: Answers, limit: float) -> float:
     trust = np.interp(spacing, [_DENSE, _SPARSE], [1, 0])
     unseen_colour = study.subject.layers.shape[3] == 4 and not study.workshop.options.color
     share = _CLEAR_IN_COLOUR if unseen_colour else _CLEAR
-    return float(trust * np.sqrt(np.quantile(probes.misfits, share) / limit))
+    return float(trust * np.sqrt(max(np.quantile(probes.misfits, share) / limit, _ALWAYS_CLEAR)))
 
 
 def second_limits(

@@ -138,7 +138,9 @@ def _turning(layout: _Layout, views: Array) -> Drawing:
 
     (across, in_columns), (down, in_rows) = weights(0, layout.x), weights(1, layout.y)
     known = (down @ ~layout.used @ across.T < 0.02) & in_columns & in_rows[:, None]
-    trust = known * (1 - (1 - _DOUBTFUL) * (2 * down @ _doubtful(views, layout) @ across.T).clip(0, 1))
+    trust = known * (
+        1 - (1 - _DOUBTFUL) * (2 * down @ _doubtful(views, layout) @ across.T).clip(0, 1)
+    )
     return _finished(down @ layout.planes(views) @ across.T, trust, box, 0)
 
 
@@ -148,7 +150,9 @@ def _doubtful(views: Array, layout: _Layout) -> Array:
     if scene is None or not layout.subject.plain:
         return np.zeros(views.shape[:3], np.float32)
     cross = ndimage.generate_binary_structure(2, 1)
-    within = ndimage.binary_fill_holes(views[..., -1] > 0.9, np.pad(cross[None], ((1, 1), (0, 0), (0, 0))))
+    within = ndimage.binary_fill_holes(
+        views[..., -1] > 0.9, np.pad(cross[None], ((1, 1), (0, 0), (0, 0)))
+    )
     alike = np.abs(views[..., :-1] - scene).max(3) < _ALIKE
     return np.asarray(within & alike, np.float32)
 
@@ -202,7 +206,9 @@ def _spinning(layout: _Layout, period: float, cells: int) -> Drawing:
 def _finished(planes: Array, known: Array, box: _Box, spin: int) -> Drawing:
     """`planes` are those of `_Layout`, on the box's cells. `known` is 0 where none was seen."""
     near = ndimage.maximum_filter(planes[:, 1] > 0.3, 2 * _SURROUND + 1, axes=(1, 2)) * known
-    variances = [grey[own].var() for grey, own in zip(planes[:, 2], near > 0, strict=True) if own.any()]
+    variances = [
+        grey[own].var() for grey, own in zip(planes[:, 2], near > 0, strict=True) if own.any()
+    ]
     contrast = math.sqrt(np.mean(variances or [1]))
     planes[:, 2] = near
     if planes.shape[1] > 3:

@@ -20,7 +20,7 @@ _MIRRORED_RESOLUTION = 16
 _MIRRORED_OBJECTS, _MIRRORED_PHOTOS = 8, 16
 # The most variance that mirrored rows may leave out, over what free rows do. A circle map's angle
 # does not come from the eigenimages, so it can spare more.
-_MIRRORED_LOSS, _MIRRORED_CIRCLE_LOSS = 1.25, 2.0
+_MIRRORED_LOSS, _MIRRORED_CIRCLE_LOSS = 1.45, 3.5
 
 
 def learn_eigenspace(

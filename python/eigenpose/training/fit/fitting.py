@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from ..analyse.stretches import Stretch
 from ..analyse.study import Study
 from ..arrays import Array
 from ..augment.degradations import learning_draws
-from .manifold import Knots, Misses, constrain, view_gaussians
+from .manifold import Knots, Misses, view_gaussians
 from .tables import joined, tabulate, with_lattices
 
 # Degrees by which a circle map may miss before the distance suffers. Frames that miss by several
@@ -81,9 +81,8 @@ class Fitting:
                 # A made-up view beside a photo shares its miss.
                 reach = 0.51 * poses.spacing if part.miss_weight > 1 else 1e-3
                 left_out = poses.apart(part.stations, unseen[i]).min(1) < reach
-            spread = part.knots.covariances + part.miss_weight * part.misses.covariances(left_out)
-            knots = replace(part.knots, covariances=constrain(spread, self._method))
-            tables.append(tabulate(sheet, knots, self._moves.mean(0), part.outside))
+            knots = part.knots.widened(part.miss_weight * part.misses.covariances(left_out))
+            tables.append(tabulate(sheet, knots, self._method, self._moves.mean(0), part.outside))
         width, height = subject.size
         origin = study.workshop.options.origin or ((width - 1) / 2, (height - 1) / 2)
         return ObjectModel(

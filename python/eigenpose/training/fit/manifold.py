@@ -26,6 +26,7 @@ class Knots:
 
     means: Array  # (knot, component)
     covariances: Array  # (knot, component, component)
+    departures: Array | float  # what the covariances lack of the interpolated copies' own
     slopes: Array  # (knot, axis, component): the mean's change from one knot to the next
     responses: Array  # (knot, move, component): the covariance of the copies' moves and points
 
@@ -44,14 +45,14 @@ def view_gaussians(
     between = stretch.at(places, copies)
     moves = np.zeros((copies.shape[1], 0)) if moves is None else moves
     responses = ((moves - moves.mean(0)).T / len(moves)).astype(between.dtype) @ between
-    if method == "pi":
-        spread = covariances(between)
-    else:
+    spread = own = covariances(between)
+    if method != "pi":
         poses = stretch.poses
         at_views = covariances(stretch.at(poses.stations, copies))
         even = np.full((len(places), len(at_views)), 1 / len(at_views))
         spread = mix(poses.linear_weights(places) if method == "ci" else even, at_views)
-    return Knots(between.mean(1), spread, stretch.slopes(places, copies.mean(1)), responses)
+    slopes = stretch.slopes(places, copies.mean(1))
+    return Knots(between.mean(1), spread, 0.0 if spread is own else own - spread, slopes, responses)
 
 
 class Misses:

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import lapack
 
 from ...schema.records import SKETCHED, Axis, Manifold, Sheet
 from ..arrays import Array, mix
-from .manifold import Knots
+from .manifold import Knots, constrain
 
 _FACTOR_BYTES = 57_000  # for the covariances of an object with one angle
 _SURFACE_PATCH = 36.0  # degrees from one covariance to the next, with two angles
@@ -44,8 +45,16 @@ def with_lattices(sheets: Sequence[Sheet], components: int, method: str) -> list
     ]
 
 
-def tabulate(sheet: Sheet, knots: Knots, moves: Array, outside: Array) -> Manifold:
-    """`knots` have their final covariances. `moves` is the mean of the copies' moves."""
+def tabulate(sheet: Sheet, knots: Knots, method: str, moves: Array, outside: Array) -> Manifold:
+    """`moves` is the mean of the copies' moves."""
+    # Placement regresses on the copies' own covariance, whatever form the method gives it.
+    pooling = _pooling(sheet, [axis.placements for axis in sheet], outside, sharp=True)
+    responses = mix(pooling, knots.responses).swapaxes(1, 2)
+    spread = constrain(mix(pooling, knots.covariances + knots.departures), "pi")
+    gradients = np.linalg.solve(spread, responses).swapaxes(1, 2)
+    offsets = np.broadcast_to(moves[:, None], (len(gradients), len(moves), 1))
+
+    knots = replace(knots, covariances=constrain(knots.covariances, method))
     solved = np.linalg.solve(knots.covariances, knots.slopes.swapaxes(1, 2))
     # The prior keeps an object that shows no turn from dividing by zero.
     variances = np.linalg.inv(knots.slopes @ solved + 1e-4 * np.eye(len(sheet.axes)))
@@ -55,13 +64,8 @@ def tabulate(sheet: Sheet, knots: Knots, moves: Array, outside: Array) -> Manifo
         tilts = sheet.tilt.start + sheet.tilt.step * (np.arange(len(degrees2)) // sheet.turn.knots)
         degrees2[:, 0] *= np.cos(np.radians(tilts)) ** 2
 
-    learned = np.where(outside > 0, 1e-3, 1)
-    pooling = _pooling(sheet, [axis.covariances for axis in sheet], learned, sharp=False)
+    pooling = _pooling(sheet, [axis.covariances for axis in sheet], outside, sharp=False)
     roots, gains = _in_fixed_point(mix(pooling, knots.covariances))
-    pooling = _pooling(sheet, [axis.placements for axis in sheet], learned, sharp=True)
-    responses = mix(pooling, knots.responses).swapaxes(1, 2)
-    gradients = np.linalg.solve(mix(pooling, knots.covariances), responses).swapaxes(1, 2)
-    offsets = np.broadcast_to(moves[:, None], (len(gradients), len(moves), 1))
 
     size = min(knots.means.shape[1], SKETCHED)
     sketches = np.tile(np.eye(SKETCHED), (len(knots.means), 1, 1))
@@ -78,7 +82,7 @@ def joined(parts: Sequence[Manifold]) -> Manifold:
     )
 
 
-def _pooling(sheet: Sheet, counts: list[int], learned: Array, *, sharp: bool) -> Array:
+def _pooling(sheet: Sheet, counts: list[int], outside: Array, *, sharp: bool) -> Array:
     """(item, knot): the share that each knot has in each item of a lattice.
 
     A query blends neighbouring covariances linearly, but takes the nearest placement alone.
@@ -94,7 +98,8 @@ def _pooling(sheet: Sheet, counts: list[int], learned: Array, *, sharp: bool) ->
         reach = max((items[1] - items[0]) * (0.75 if sharp else 1), axis.step)
         return np.asarray(np.maximum(1 - apart / reach, 0))
 
-    weights = np.kron(along(sheet.tilt, counts[1]), along(sheet.turn, counts[0])) * learned
+    weights = np.kron(along(sheet.tilt, counts[1]), along(sheet.turn, counts[0]))
+    weights *= np.where(outside > 0, 1e-3, 1)
     return np.asarray(weights / weights.sum(1, keepdims=True))
 
 
