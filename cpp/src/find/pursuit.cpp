@@ -12,7 +12,7 @@ constexpr int kMostFine = 4;
 constexpr int kCoarseSteps = 3, kFineSteps = 5;
 
 // A coarse fit is promising if its visible part is within this many times the object's limit.
-constexpr float kPromising = 1.5F;
+constexpr float kPromising = 1.5F, kPromisingExtra = 0.0F;
 
 constexpr float kHopeless = 1.5F, kHopelessExtra = 0.1F; // the same, after its first step
 
@@ -50,7 +50,7 @@ bool Pursuit::follow(const Lead& lead) {
   const Fit fit = fitter_.fit(
       *reduced_, halvings.empty() ? object.drawing : halvings.front(), lead.start,
       {kCoarseSteps, visible_, 0, kHopeless * object.calibration.detail + kHopelessExtra, false});
-  const bool promising = fit.visible_misfit < kPromising * object.calibration.detail &&
+  const bool promising = fit.visible_misfit < kPromising * object.calibration.detail + kPromisingExtra &&
                          in_scale(fit) && !coarse_.full();
   if (promising) {
     coarse_.add(fit);

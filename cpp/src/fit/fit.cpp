@@ -132,8 +132,8 @@ bool Fitter::meter() {
     cells.seen[i] = cells.seen[i] * unit_ + level_;
   }
   light_.noise = light_.clutter = drawing_->contrast * drawing_->contrast / 4;
-  constexpr float kNearlyGaussian = 100;
-  step(kBackdrop + 1, kNearlyGaussian);
+  constexpr float kMeterFreedom = 100;
+  step(kBackdrop + 1, kMeterFreedom);
   kernels_->fit.shade(cells, light_);
   return true;
 }
@@ -324,7 +324,8 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
     return fit_;
   }
   // The more may be hidden, the heavier the tails.
-  const float freedom = effort.visible < 0.75F ? 1 : 3;
+  constexpr float kHeavyTails = 1;
+  const float freedom = effort.visible < 0.75F ? kHeavyTails : 3;
   for (int steps = 0;; ++steps) {
     if (effort.enough > 0 || (steps == 1 && effort.hopeless < 1)) {
       compare(effort.visible);

@@ -5,6 +5,8 @@
 namespace eigenpose::detail {
 namespace {
 
+constexpr float kStrictness = 2;
+
 struct Distances {
   float detail, chroma;
 
@@ -15,7 +17,7 @@ struct Distances {
 Distances distances_of(const Catalogue& catalogue, const Fit& fit, float visible) {
   const Calibration& limits = catalogue.objects[fit.pose.object].calibration;
   const float whole = fit.misfit / limits.detail;
-  const float part = fit.visible_misfit / (limits.detail * visible * visible);
+  const float part = fit.visible_misfit / (limits.detail * std::pow(visible, kStrictness));
   const float chroma = whole <= 1 || visible > 0.75F ? fit.chroma / limits.chroma : 0;
   return {std::sqrt(std::min(whole, part)), std::sqrt(chroma)};
 }
