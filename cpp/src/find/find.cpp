@@ -35,9 +35,9 @@ const Templates& templates_for(const Tables& tables, int most_width, int most_he
 Finder::Finder(const Tables& tables, int most_width, int most_height)
     : tables_(&tables), most_width_(most_width), most_height_(most_height),
       scan_(*tables.kernels, tables.catalogue, templates_for(tables, most_width, most_height),
-            most_width, most_height, {kLeastScale, kMostScale, kAnyObject}),
-      pursuit_(*tables.kernels, tables.catalogue, tables.templates()), leads_(scan_.most_leads(1)),
-      found_(scan_.most_leads(1)) {}
+            most_width, most_height, kLeastScale),
+      pursuit_(*tables.kernels, tables.catalogue, tables.templates()), leads_(scan_.most_leads()),
+      found_(scan_.most_leads()) {}
 
 void Finder::check(const Pixels& frame, const Quarry& quarry, const Window& region) const {
   const auto size = [](int width, int height) {
@@ -87,7 +87,7 @@ std::size_t Finder::find(const Pixels& frame, const Quarry& quarry, const Window
   check(frame, quarry, region);
   const Scene scene = {frame,
                        {0, 0, static_cast<double>(frame.width), static_cast<double>(frame.height)}};
-  const Index windows = scan_.run(scene, region, quarry, 1, leads_);
+  const Index windows = scan_.run(scene, region, quarry, leads_);
   Index failures_left = std::max(windows / kWindowsPerFailure, kFewestFailures);
   found_.clear();
   for (const Lead* lead = leads_.begin(); lead != leads_.end() && failures_left > 0; ++lead) {

@@ -1,7 +1,5 @@
 #include "find/pursuit.hpp"
 
-#include "model/poses.hpp"
-
 namespace eigenpose::detail {
 namespace {
 
@@ -19,11 +17,6 @@ constexpr float kHopeless = 1.5F, kHopelessExtra = 0.1F; // the same, after its 
 // It may be a rival if its misfit is within this of the best: a factor, and a little more.
 constexpr float kRivalFactor = 1.6F, kRivalExtra = 0.02F;
 
-bool lacks(const Catalogue& catalogue, Fits& fits, const Pose& pose) {
-  return std::all_of(fits.begin(), fits.end(),
-                     [&](const Fit& fit) { return distinct(catalogue, fit.pose, pose); });
-}
-
 } // namespace
 
 Pursuit::Pursuit(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates)
@@ -40,7 +33,7 @@ void Pursuit::begin(const Scene& scene, const Scan& scan, const Quarry& quarry, 
 
 bool Pursuit::in_scale(const Fit& fit) const {
   constexpr double kSlack = 1.1;
-  const double scale = fit.placement.scale / quarry_.unit(catalogue_->objects[fit.pose.object]);
+  const double scale = fit.placement.scale;
   return scale * kSlack >= quarry_.least_scale && scale <= quarry_.most_scale * kSlack;
 }
 
@@ -50,8 +43,9 @@ bool Pursuit::follow(const Lead& lead) {
   const Fit fit = fitter_.fit(
       *reduced_, halvings.empty() ? object.drawing : halvings.front(), lead.start,
       {kCoarseSteps, visible_, 0, kHopeless * object.calibration.detail + kHopelessExtra, false});
-  const bool promising = fit.visible_misfit < kPromising * object.calibration.detail + kPromisingExtra &&
-                         in_scale(fit) && !coarse_.full();
+  const bool promising =
+      fit.visible_misfit < kPromising * object.calibration.detail + kPromisingExtra &&
+      in_scale(fit) && !coarse_.full();
   if (promising) {
     coarse_.add(fit);
   }
@@ -59,11 +53,6 @@ bool Pursuit::follow(const Lead& lead) {
 }
 
 bool Pursuit::is_new(const Pose& pose) { return lacks(*catalogue_, coarse_, pose); }
-
-void Pursuit::sort() {
-  std::sort(coarse_.begin(), coarse_.end(),
-            [](const Fit& a, const Fit& b) { return a.misfit < b.misfit; });
-}
 
 void Pursuit::refine(const Fit& start) {
   const Object& object = catalogue_->objects[start.pose.object];
@@ -77,7 +66,7 @@ Verdict Pursuit::conclude(Scan& scan) {
   if (coarse_.empty()) {
     return {};
   }
-  sort();
+  sort_by_misfit(coarse_);
   guesses_.clear();
   scan.guess_again(coarse_[0], quarry_, kGuesses, guesses_);
   for (const Lead& lead : guesses_) {
@@ -85,7 +74,7 @@ Verdict Pursuit::conclude(Scan& scan) {
       follow(lead);
     }
   }
-  sort();
+  sort_by_misfit(coarse_);
   fine_.clear();
   for (Fit fit : coarse_) {
     if (fine_.full() || fit.misfit > kRivalFactor * coarse_[0].misfit + kRivalExtra) {

@@ -25,7 +25,6 @@ public:
 
 private:
   [[nodiscard]] bool in_scale(const Fit& fit) const;
-  void sort();
   void refine(const Fit& start);
 
   const Catalogue* catalogue_;

@@ -30,35 +30,17 @@ float vertex(float before, float at, float after) {
   return bend > 1e-9F && bend < 1e9F ? (before - after) / (2 * bend) : 0;
 }
 
-// Of the pixels that have a value. Every other row is enough.
-float range_of(const Picture& picture) {
-  std::array<float, kMaxLanes> least{};
-  std::array<float, kMaxLanes> most{};
-  least.fill(kNever);
-  most.fill(-kNever);
-  for (Index y = 0; y < picture.height; y += 2) {
-    const float* const row = picture.pixels + y * picture.pitch;
-    for (Index x = 0; x < picture.width; ++x) {
-      least[x % kMaxLanes] = std::min(least[x % kMaxLanes], row[x]);
-      most[x % kMaxLanes] = std::max(most[x % kMaxLanes], row[x]);
-    }
-  }
-  return *std::max_element(most.begin(), most.end()) -
-         *std::min_element(least.begin(), least.end());
-}
-
 } // namespace
 
 Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates,
-           double width, double height, const Quarry& least)
+           double width, double height, double least_scale)
     : kernels_(&kernels), catalogue_(&catalogue), templates_(&templates), resampler_(kernels),
       least_window_(kNever), most_window_(0) {
   for (const Object& object : catalogue.objects) {
-    least_window_ =
-        std::min<double>(least_window_, window_side(object.drawing) * least.unit(object));
-    most_window_ = std::max<double>(most_window_, window_side(object.drawing) * least.unit(object));
+    least_window_ = std::min<double>(least_window_, window_side(object.drawing));
+    most_window_ = std::max<double>(most_window_, window_side(object.drawing));
   }
-  finest_pixel_ = std::max(least_window_ * least.least_scale / kWindowPixels, kFinestPixel);
+  finest_pixel_ = std::max(least_window_ * least_scale / kWindowPixels, kFinestPixel);
   // The least is the window that guess_again reads.
   const int columns = std::max(pixels_along(width, finest_pixel_), 2 * kWindowPixels);
   const int rows = std::max(pixels_along(height, finest_pixel_), 2 * kWindowPixels);
@@ -80,7 +62,7 @@ Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& 
 bool Scan::wanted(int object, double pixel, const Quarry& quarry) const {
   constexpr double kSlack = 1.14;
   const Object& own = catalogue_->objects[object];
-  const double scale = pixel * kWindowPixels / (window_side(own.drawing) * quarry.unit(own));
+  const double scale = pixel * kWindowPixels / window_side(own.drawing);
   return (quarry.object == kAnyObject || quarry.object == object) &&
          scale * kSlack >= quarry.least_scale && scale <= quarry.most_scale * kSlack;
 }
@@ -152,7 +134,7 @@ Index Scan::scan_level(const Picture& level, const Window& window, double pixel)
 }
 
 void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& leads) {
-  const std::vector<Templates::View>& views = templates_->views();
+  const std::vector<SampleView>& views = templates_->views();
   float* const costs = view_costs_.data();
   templates_->costs(peak.features.data(), costs);
   for (int object = 0; object < static_cast<int>(catalogue_->objects.size()); ++object) {
@@ -168,10 +150,9 @@ void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& lea
     }
     const auto& [pose, roll] = views[best];
     const Object& own = catalogue_->objects[pose.object];
-    const double unit = quarry.unit(own);
     const auto allowed =
         static_cast<float>(std::clamp<double>(peak.pixel * kWindowPixels / window_side(own.drawing),
-                                              unit * quarry.least_scale, unit * quarry.most_scale));
+                                              quarry.least_scale, quarry.most_scale));
     leads.add({{pose, {peak.x, peak.y, allowed, roll}}, costs[best]});
     if (found + 1 == guesses) {
       return;
@@ -180,24 +161,18 @@ void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& lea
     const int first = templates_->first_view(pose.object);
     const int count = templates_->first_view(pose.object + 1) - first;
     for (int i = 0; i < count; ++i) {
-      const int apart = std::abs(first + i - best);
-      const bool beside = std::min(apart, count - apart) <= std::min(2, count / 6);
-      if (beside || (catalogue_->objects[pose.object].axes() == 2 &&
-                     !distinct(*catalogue_, pose, views[first + i].pose))) {
+      if (same_slope(*catalogue_, &views[first], count, best - first, i)) {
         costs[first + i] = 0;
       }
     }
   }
 }
 
-Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, int guesses,
-                Leads& leads) {
+Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, Leads& leads) {
   heap_.clear();
   leads.clear();
   const bool any = quarry.object == kAnyObject;
-  const double own = any ? 0
-                         : window_side(catalogue_->objects[quarry.object].drawing) *
-                               quarry.unit(catalogue_->objects[quarry.object]);
+  const double own = any ? 0 : window_side(catalogue_->objects[quarry.object].drawing);
   const double finest =
       std::max((any ? least_window_ : own) * quarry.least_scale / kWindowPixels, finest_pixel_);
   const double coarsest =
@@ -235,7 +210,7 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
     windows += scan_level(picture, region, pixel);
   }
   for (const int peak : heap_) {
-    guess(peaks_[peak], quarry, guesses, leads);
+    guess(peaks_[peak], quarry, 1, leads);
   }
   std::sort(leads.begin(), leads.end(),
             [](const Lead& a, const Lead& b) { return a.cost < b.cost; });

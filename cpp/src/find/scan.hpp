@@ -9,14 +9,6 @@ namespace eigenpose::detail {
 struct Quarry {
   double least_scale, most_scale;
   int object; // or kAnyObject
-  // At a fixed station, scales are shares of the frame, which is this high in the scene. With 0,
-  // they are in pixels.
-  double frame_height = 0;
-
-  // The scene's pixels for one of an object's photos', at a scale of 1.
-  [[nodiscard]] double unit(const Object& own) const {
-    return frame_height > 0 ? frame_height / own.photo[1] : 1;
-  }
 };
 
 // A guess at what a window shows.
@@ -32,14 +24,13 @@ public:
   static constexpr double kFinestPixel =
       0.75; // of a level, in the scene's: smaller objects are missed
 
-  // For scenes of up to this size, and quarries with no lower a scale than `least`.
+  // For scenes of up to this size, with objects at `least_scale` or more.
   Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates, double width,
-       double height, const Quarry& least);
+       double height, double least_scale);
 
-  // Lists the likeliest leads, best first, with up to `guesses` for each window. Returns how many
+  // Lists the likeliest leads, best first. Returns how many
   // windows it scanned.
-  Index run(const Scene& scene, const Window& region, const Quarry& quarry, int guesses,
-            Leads& leads);
+  Index run(const Scene& scene, const Window& region, const Quarry& quarry, Leads& leads);
 
   // The scene at the finest level of the last run.
   [[nodiscard]] const Scene& reduced() const { return reduced_; }
@@ -47,7 +38,7 @@ public:
   // Adds up to `guesses` for the window around a fit, which the scan only knew roughly.
   void guess_again(const Fit& fit, const Quarry& quarry, int guesses, Leads& leads);
 
-  [[nodiscard]] std::size_t most_leads(int guesses) const { return most_peaks_ * guesses; }
+  [[nodiscard]] std::size_t most_leads() const { return most_peaks_; }
 
 private:
   using Features = std::array<std::int16_t, kWindowFeatures>;

@@ -4,6 +4,7 @@
 // has counts for little. A scan meets only the means of their clusters, at a low rank.
 #pragma once
 
+#include "fit/easel.hpp"
 #include "fit/fit.hpp"
 #include "search/match.hpp"
 #include "search/projection.hpp"
@@ -13,9 +14,6 @@ namespace eigenpose::detail {
 constexpr int kWindowPixels = kWindowCells * kFeatureStride;
 constexpr int kWindowFeatures = kWindowCells * kWindowCells * kFeatures;
 
-// Keeps a window's features within unit length: a cell's are at most the root of 2 long.
-constexpr float kFeatureScale = kUnit / 11.5F;
-
 // As a byte, a feature runs 43 each way from the middle.
 constexpr int kByteMiddle = 64, kByteShift = 6;
 inline std::uint8_t as_byte(std::int16_t feature) {
@@ -24,29 +22,16 @@ inline std::uint8_t as_byte(std::int16_t feature) {
       kByteShift);
 }
 
-// A gradient of this share of a picture's range for each pixel counts half.
-constexpr float kFaintGradient = 0.012F;
-
-// The side of the window around a drawing, in its photos' pixels.
-inline float window_side(const Drawing& drawing) {
-  return static_cast<float>(std::max(drawing.columns, drawing.rows)) * drawing.cell;
-}
-
 class Templates {
 public:
   static constexpr int kRank = 64;
-
-  struct View {
-    Pose pose;
-    float roll; // radians, for a drawing that spins
-  };
 
   Templates(const Kernels& kernels, const Catalogue& catalogue);
 
   // An object's drawings, from the coarsest up to but without its own.
   [[nodiscard]] const std::vector<Drawing>& halvings(int object) const { return halvings_[object]; }
 
-  [[nodiscard]] const std::vector<View>& views() const { return views_; }
+  [[nodiscard]] const std::vector<SampleView>& views() const { return views_; }
   [[nodiscard]] int first_view(int object) const { return first_view_[object]; } // or the count
   [[nodiscard]] int scratch_size() const { return each_.rows(); }
 
@@ -60,7 +45,7 @@ public:
 private:
   const Kernels* kernels_;
   std::vector<std::vector<Drawing>> halvings_;
-  std::vector<View> views_;
+  std::vector<SampleView> views_;
   std::vector<int> first_view_;
   Buffer<std::int16_t> scan_rows_, scan_biases_, clusters_;
   Projection to_rank_, each_;

@@ -107,9 +107,30 @@ void Fitter::render(bool slopes) {
   kernels_->fit.shade(cells, light_);
 }
 
+// Weighs each cell by how well the frame's edges run along the view's, whichever side is lighter.
+void Fitter::mark_agreement(float* weights) {
+  constexpr float kEdge = 0.06F; // of the drawing's range, across two cells
+  const Cells& c = canvas_.cells();
+  const float tone =
+      kernels_->fit.total(c.ink, c.count) / (kernels_->fit.total(c.opacity, c.count) + 1e-6F);
+  kernels_->fit.shade(c, {1, 0, tone - 0.4F, 0, 0, 0, 0, 0, 0});
+  const int down = c.columns;
+  for (int i = 0; i < c.count; ++i) {
+    const float px = c.expected[i + 1] - c.expected[i - 1];
+    const float py = c.expected[i + down] - c.expected[i - down];
+    const float sx = c.seen[i + 1] - c.seen[i - 1];
+    const float sy = c.seen[i + down] - c.seen[i - down];
+    const float along = px * sx + py * sy;
+    const float cosine2 =
+        along * along / ((px * px + py * py + kEdge * kEdge) * (sx * sx + sy * sy + kEdge * kEdge));
+    weights[i] = cosine2 > 0 ? c.surround[i] * cosine2 * cosine2 * cosine2 : 0;
+  }
+  kernels_->fit.shade(c, light_);
+}
+
 // Puts the frame's values in the drawing's range, and lights the view by plain least squares.
 // False if the frame has no contrast there.
-bool Fitter::meter() {
+bool Fitter::meter(bool warily) {
   const Cells& cells = canvas_.cells();
   unit_ = 1;
   level_ = 0;
@@ -132,18 +153,30 @@ bool Fitter::meter() {
     cells.seen[i] = cells.seen[i] * unit_ + level_;
   }
   light_.noise = light_.clutter = drawing_->contrast * drawing_->contrast / 4;
-  constexpr float kMeterFreedom = 100;
-  step(kBackdrop + 1, kMeterFreedom);
+  constexpr float kNearlyGaussian = 100;
+  Cells trusted = cells;
+  if (warily) {
+    trusted.surround = canvas_.spare(0);
+    mark_agreement(canvas_.spare(0));
+  }
+  step(trusted, kBackdrop + 1, kNearlyGaussian);
+  constexpr int kRounds = 2;
+  for (int round = 0; warily && round < kRounds; ++round) {
+    kernels_->fit.shade(cells, light_);
+    step(trusted, kBackdrop + 1, 1);
+  }
+  constexpr float kCutoff = 0.1F; // of the drawing's range
+  light_.cutoff = warily ? kCutoff * kCutoff * light_.gain * light_.gain : light_.cutoff;
   kernels_->fit.shade(cells, light_);
   return true;
 }
 
 // Returns about how many cells it moved the view's edge.
-float Fitter::step(int terms, float freedom) {
+float Fitter::step(const Cells& cells, int terms, float freedom) {
   const Object& object = catalogue_->objects[fit_.pose.object];
   const Sheet& sheet = catalogue_->sheet(fit_.pose);
   Normal normal; // NOLINT(*-member-init): the kernel writes it
-  kernels_->fit.linearize(canvas_.cells(), light_, terms, freedom, normal);
+  kernels_->fit.linearize(cells, light_, terms, freedom, normal);
 
   // Priors hold what the picture does not show, as the turn of a cylinder or the gain of a blank.
   auto& products = normal.products;
@@ -190,6 +223,7 @@ float Fitter::step(int terms, float freedom) {
   light_.blur_y = std::clamp(light_.blur_y + change[kBlurY], -0.4F, 0.5F);
   fit_.noise = normal.noise * left / (gain * gain);
   light_.noise = std::max(normal.noise * left, least);
+  light_.noise = std::min(light_.noise, light_.cutoff / 4);
   light_.clutter = std::max(normal.clutter * left - light_.noise, 0.0F);
   if (terms <= kShiftX) {
     return 0;
@@ -320,7 +354,7 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
   const bool coloured =
       effort.fine && drawing.planes == Drawing::kPlanes && scene.pixels.channels == 3;
   canvas_.prepare(drawing);
-  if (!cut(scene, coloured ? 3 : 1) || !meter()) {
+  if (!cut(scene, coloured ? 3 : 1) || !meter(effort.visible < 0.75F)) {
     return fit_;
   }
   // The more may be hidden, the heavier the tails.
@@ -334,8 +368,8 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
       }
       kernels_->fit.shade(canvas_.cells(), light_);
     }
-    const bool last =
-        step(effort.fine ? kTerms : kBlurX, freedom) < kSettled || steps + 1 >= effort.steps;
+    const bool last = step(canvas_.cells(), effort.fine ? kTerms : kBlurX, freedom) < kSettled ||
+                      steps + 1 >= effort.steps;
     render(!last);
     if (last) {
       compare(effort.visible);

@@ -52,8 +52,9 @@ private:
   bool cut(const Scene& scene, int planes);
   [[nodiscard]] Sampling sampling() const;
   void render(bool slopes);
-  bool meter();
-  float step(int terms, float freedom);
+  bool meter(bool warily);
+  void mark_agreement(float* weights);
+  float step(const Cells& cells, int terms, float freedom);
   void move(const std::array<float, kTerms>& change);
   void compare(float visible);
   float compare_chroma();

@@ -5,7 +5,7 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr float kStrictness = 2;
+constexpr float kStrictness = 1;
 
 struct Distances {
   float detail, chroma;
@@ -30,6 +30,16 @@ bool clearly_worse(const Fit& fit, const Fit& best) {
 }
 
 } // namespace
+
+void sort_by_misfit(Fits& fits) {
+  std::sort(fits.begin(), fits.end(),
+            [](const Fit& a, const Fit& b) { return a.misfit < b.misfit; });
+}
+
+bool lacks(const Catalogue& catalogue, Fits& fits, const Pose& pose) {
+  return std::all_of(fits.begin(), fits.end(),
+                     [&](const Fit& fit) { return distinct(catalogue, fit.pose, pose); });
+}
 
 Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible) {
   // A view whose colours are wrong is no better for fitting in grey.

@@ -9,6 +9,11 @@ namespace eigenpose::detail {
 
 using Fits = List<Fit>;
 
+void sort_by_misfit(Fits& fits);
+
+// Whether none of the fits explains a place by this pose.
+bool lacks(const Catalogue& catalogue, Fits& fits, const Pose& pose);
+
 struct Verdict {
   const Fit* best;
   const Fit* rival; // a distinct explanation that fits nearly as well, if there is one

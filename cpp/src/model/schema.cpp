@@ -13,7 +13,6 @@ constexpr std::size_t kMaxLabelBytes = 4096;
 constexpr int kMaxSheets = 8;
 constexpr int kMaxItems = 4096; // an object's knots, covariances, placements or views
 constexpr int kMaxDrawingSide = 160;
-constexpr double kMostDrawings = 32; // that fit along the region
 constexpr float kMaxDegrees = 1e6F;
 constexpr float kLarge = 1e9F;
 
@@ -217,16 +216,6 @@ StoredModel read_model(const std::uint8_t* bytes, std::size_t size) {
     require(object.axes() == 1 || !(settings.circle || object.drawing.spin != 0),
             "an object cannot have two angles");
     require(object.drawing.present() || !settings.occlusion, "an object's drawing is missing");
-    // With occlusion, the region is scanned at the size of the smallest drawing.
-    const Window& region = settings.region;
-    const Drawing& drawing = object.drawing;
-    const double side =
-        std::max(settings.widest * (region.right - region.left), region.bottom - region.top) *
-        object.photo[1];
-    require(!settings.occlusion ||
-                (side <= kMostDrawings * drawing.cell * std::max(drawing.columns, drawing.rows) &&
-                 object.photo[0] <= 2 * settings.widest * object.photo[1]),
-            "a drawing is too small for its region");
     model.manifolds.push_back(read_manifold(*group, settings, object.axes(), counts));
     model.catalogue.knots += counts.knots;
   }

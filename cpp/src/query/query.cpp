@@ -59,8 +59,8 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
 Result answer(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
   Result result = scratch.matches.empty() ? refusal(Reason::unfamiliar, kInfinity)
                                           : judge(tables, pixels, scratch);
-  if (result.status == Status::unknown && tables.occlusion) {
-    const Result hidden = scratch.second_look.uncover(pixels, object, scratch.rival);
+  if (result.status == Status::unknown && scratch.uncoverer) {
+    const Result hidden = scratch.uncoverer->uncover(pixels, object, scratch.rival);
     result = hidden.status == Status::unknown ? result : hidden;
   }
   return result;
@@ -73,7 +73,11 @@ Scratch::Scratch(const Tables& tables)
       fixed_point(tables.manifolds.size()),
       point(std::max(tables.projection.rows(), tables.manifolds.size())),
       scores(tables.shortlist.scratch_size()), starts(Shortlist::kMostStarts),
-      matches(tables.catalogue.knots + Shortlist::kMostStarts), second_look(tables) {}
+      matches(tables.catalogue.knots + Shortlist::kMostStarts), second_look(tables) {
+  if (tables.occlusion) {
+    uncoverer.emplace(tables);
+  }
+}
 
 bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int16_t* cells) {
   if (pixels.width * kAspectTolerance < tables.narrowest * pixels.height ||

@@ -1,7 +1,10 @@
 // A query from end to end. The public C++ API and the Python binding both come through here.
 #pragma once
 
+#include <optional>
+
 #include "eigenpose/eigenpose.hpp"
+#include "query/hidden.hpp"
 #include "query/second_look.hpp"
 
 namespace eigenpose::detail {
@@ -19,6 +22,7 @@ struct Scratch {
   Starts starts;
   Matches matches;
   SecondLook second_look;
+  std::optional<Uncoverer> uncoverer; // with occlusion
   Result rival; // after predict: what made its answer ambiguous, or an index of -1
 };
 

@@ -1,9 +1,8 @@
 #include "query/tables.hpp"
 
-#include <memory>
-
 #include "find/templates.hpp"
 #include "model/schema.hpp"
+#include "query/hidden.hpp"
 
 namespace eigenpose::detail {
 
@@ -27,6 +26,14 @@ Tables::Tables(StoredModel stored)
   if (!circle) {
     shortlist = Shortlist(*kernels, catalogue, stored.manifolds, components);
   }
+  if (occlusion) {
+    glimpses = std::make_unique<const Glimpses>(*kernels, catalogue);
+  }
+}
+
+Scene Tables::scene_of(const Pixels& frame, int object) const {
+  const auto& [width, height] = catalogue.objects[object].photo;
+  return {frame, {0, 0, width, height}, masked ? &mask : nullptr};
 }
 
 Tables::~Tables() { delete templates_.load(); }

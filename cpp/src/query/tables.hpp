@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <memory>
 
 #include "fit/scene.hpp"
 #include "image/vectorize.hpp"
@@ -11,6 +12,7 @@
 
 namespace eigenpose::detail {
 
+class Glimpses;
 class Templates;
 
 struct Tables : Settings {
@@ -25,6 +27,9 @@ struct Tables : Settings {
   // What a scan matches. The first call builds them, so only a program that scans pays.
   [[nodiscard]] const Templates& templates() const;
 
+  // A frame of the fixed station, in an object's photos' pixels.
+  [[nodiscard]] Scene scene_of(const Pixels& frame, int object) const;
+
   // Of all that a clear-cut frame may touch.
   [[nodiscard]] std::size_t search_bytes() const;
 
@@ -38,6 +43,7 @@ struct Tables : Settings {
   Projection projection; // the eigenimages, then the circle maps
   Manifolds manifolds;
   Shortlist shortlist;
+  std::unique_ptr<const Glimpses> glimpses; // with occlusion
 
 private:
   explicit Tables(StoredModel stored);

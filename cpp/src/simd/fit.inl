@@ -126,7 +126,9 @@ void design_chunk(const Cells& c, const Light& light, float freedom, int first, 
     const float opacity = c.opacity[i];
     const float open = 1 - opacity;
     const float variance = light.noise + open * open * light.clutter;
-    const float weight = used * (freedom + 1) / (freedom * variance + residual * residual);
+    const float weight =
+        used * (freedom + 1) * light.cutoff /
+        ((freedom * variance + residual * residual) * (light.cutoff + residual * residual));
     const float root = sqrtf(weight);
     const float ink = c.ink[i] * root;
     out[kResidual][at] = residual * root;

@@ -24,6 +24,7 @@ struct Sampling {
 // noise + (1 - opacity)^2 * clutter.
 struct Light {
   float gain, offset, backdrop, ramp_x, ramp_y, blur_x, blur_y, noise, clutter;
+  float cutoff = 1e9F; // a squared residual past this counts for less and less
 };
 
 // The columns of a fit's least-squares problem. A fit may use the first 6, 12 or all of them.

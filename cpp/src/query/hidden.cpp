@@ -1,0 +1,153 @@
+#include "query/hidden.hpp"
+
+#include <cstdlib>
+#include <numeric>
+
+#include "query/judge.hpp"
+
+namespace eigenpose::detail {
+namespace {
+
+constexpr int kReach = 1; // cells of features by which the object may have moved, each way
+constexpr int kShifts = 2 * kReach + 1;
+constexpr Index kCells = Glimpses::kCells + 2 * kReach;
+constexpr int kSide = kCells * kFeatureStride;
+constexpr int kPitch = round_up(kSide, kMaxLanes);
+constexpr int kFeatureCount = Glimpses::kCells * Glimpses::kCells * kFeatures;
+
+constexpr float kMoved = 0.9F;   // of its agreement, that a view keeps for having moved
+constexpr float kLongest = 0.5F; // the power of a view's length that its agreement is divided by
+constexpr int kStartsEach = 3;   // of an object
+constexpr int kFollowed = 10, kMostFine = 3;
+constexpr int kCoarseSteps = 3, kFineSteps = 4;
+constexpr float kVisible = 0.3F;     // the share of a view that must agree
+constexpr float kRivalExtra = 0.08F; // a coarse misfit this near the best may be a rival's
+
+std::size_t most_rows(const Glimpses& glimpses) {
+  int most = 0;
+  for (const Glimpses::Own& own : glimpses.objects) {
+    most = std::max(most, own.costs.rows());
+  }
+  return most;
+}
+
+} // namespace
+
+Glimpses::Glimpses(const Kernels& kernels, const Catalogue& catalogue) {
+  Easel easel(kernels, catalogue, kCells);
+  for (int index = 0; index < static_cast<int>(catalogue.objects.size()); ++index) {
+    Own own = {sample_views(catalogue, index), halvings_of(catalogue.objects[index].drawing), {}};
+    std::vector<float> rows;
+    for (const SampleView& view : own.views) {
+      easel.add_features(view, own.halvings, rows);
+      const auto row = rows.end() - kFeatureCount;
+      const float length2 = std::inner_product(row, rows.end(), row, 1e-9F);
+      const float scale = -std::pow(length2, -kLongest);
+      std::transform(row, rows.end(), row, [&](float value) { return value * scale; });
+    }
+    own.costs = Projection(kernels, rows, kFeatureCount, kFeatureCount, false);
+    objects.push_back(std::move(own));
+  }
+}
+
+Uncoverer::Uncoverer(const Tables& tables)
+    : tables_(&tables), resampler_(*tables.kernels), fitter_(*tables.kernels, tables.catalogue),
+      pixels_(Index{kSide} * kPitch), scratch_(Index{2} * kFeatures * (kPitch + 2 * kMaxLanes)),
+      costs_(most_rows(*tables.glimpses)), least_(costs_.size()),
+      features_(kCells * kCells * kFeatures), window_(kFeatureCount), shift_of_(costs_.size()),
+      starts_(kStartsEach * tables.catalogue.objects.size()), coarse_(64), fine_(kMostFine + 2) {}
+
+// Adds the object's best few starts.
+void Uncoverer::glimpse(const Pixels& frame, int object) {
+  const Kernels& kernels = *tables_->kernels;
+  const Drawing& drawing = tables_->catalogue.objects[object].drawing;
+  const Glimpses::Own& own = tables_->glimpses->objects[object];
+  const float cell = window_side(drawing) / Glimpses::kCells;
+  const float reach = cell * kCells / 2;
+  const Picture picture = {pixels_.data(), kSide, kSide, kPitch};
+  tables_->scene_of(frame, object)
+      .read(resampler_,
+            {drawing.x - reach, drawing.y - reach, drawing.x + reach, drawing.y + reach},
+            {picture.pixels, kSide, kSide, 1, kPitch, 0});
+  // Twice the cells each way make a window twice as long.
+  kernels.fit.features(picture, std::max(kFaintGradient * range_of(picture), 1e-18F),
+                       kFeatureScale / 2, scratch_.data(), features_.data(), kCells * kFeatures);
+  const int count = static_cast<int>(own.views.size());
+  std::fill(least_.begin(), least_.end(), 0.0F);
+  for (int shift = 0; shift < kShifts * kShifts; ++shift) {
+    constexpr Index kRow = Index{Glimpses::kCells} * kFeatures;
+    for (Index row = 0; row < Glimpses::kCells; ++row) {
+      std::copy_n(&features_[((row + shift / kShifts) * kCells + shift % kShifts) * kFeatures],
+                  kRow, &window_[row * kRow]);
+    }
+    own.costs.apply(window_.data(), costs_.data());
+    for (int view = 0; view < count; ++view) {
+      const float cost = costs_[view] * (shift == kShifts * kShifts / 2 ? 1 : kMoved);
+      shift_of_[view] = cost < least_[view] ? shift : shift_of_[view];
+      least_[view] = std::min(least_[view], cost);
+    }
+  }
+  for (int found = 0; found < kStartsEach; ++found) {
+    const int best = kernels.argmin(least_.data(), own.costs.rows());
+    if (!(least_[best] < 0)) {
+      return;
+    }
+    const std::div_t shift = std::div(shift_of_[best], kShifts);
+    const Placement place = {drawing.x + cell * static_cast<float>(shift.rem - kReach),
+                             drawing.y + cell * static_cast<float>(shift.quot - kReach), 1,
+                             own.views[best].roll};
+    starts_.add({{own.views[best].pose, place}, least_[best]});
+    for (int view = 0; view < count; ++view) {
+      least_[view] =
+          same_slope(tables_->catalogue, own.views.data(), count, best, view) ? 0 : least_[view];
+    }
+  }
+}
+
+Fit Uncoverer::fit(const Pixels& frame, const Fit& start, bool fine) {
+  const int object = start.pose.object;
+  const std::vector<Drawing>& halvings = tables_->glimpses->objects[object].halvings;
+  const Drawing& drawing =
+      fine || halvings.empty() ? tables_->catalogue.objects[object].drawing : halvings.front();
+  return fitter_.fit(tables_->scene_of(frame, object), drawing, start,
+                     {fine ? kFineSteps : kCoarseSteps, kVisible, 0, 1, fine});
+}
+
+Result Uncoverer::uncover(const Pixels& frame, int object, Result& rival) {
+  const Catalogue& catalogue = tables_->catalogue;
+  starts_.clear();
+  const int end = object == kAnyObject ? static_cast<int>(catalogue.objects.size()) : object + 1;
+  for (int index = std::max(object, 0); index < end; ++index) {
+    glimpse(frame, index);
+  }
+  std::sort(starts_.begin(), starts_.end(),
+            [](const Start& a, const Start& b) { return a.cost < b.cost; });
+  starts_.keep(kFollowed);
+  coarse_.clear();
+  for (const Start& start : starts_) {
+    coarse_.add(fit(frame, start.fit, false));
+  }
+  sort_by_misfit(coarse_);
+  fine_.clear();
+  for (const Fit& start : coarse_) {
+    if (fine_.size() < kMostFine && start.misfit < coarse_[0].misfit + kRivalExtra &&
+        lacks(catalogue, fine_, start.pose)) {
+      fine_.add(fit(frame, start, true));
+    }
+  }
+  if (fine_.empty()) {
+    return {};
+  }
+  const Verdict verdict = weigh(catalogue, fine_, kVisible);
+  const auto described = [&](const Fit& one) {
+    return describe(*tables_, one, verdict, stretch_of(catalogue.objects[one.pose.object], frame));
+  };
+  Result result = described(*verdict.best);
+  if (verdict.rival != nullptr) {
+    contest(result, verdict.rival->pose);
+    rival = described(*verdict.rival);
+  }
+  return result;
+}
+
+} // namespace eigenpose::detail

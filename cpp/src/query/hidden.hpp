@@ -1,0 +1,55 @@
+// With `occlusion`: an object of which much is hidden, near where it was learned.
+//
+// What hides it throws the manifolds far out, so the starts come from the gradients of the drawn
+// views instead. Those that are visible add up, and those that are hidden cost nothing.
+#pragma once
+
+#include "fit/easel.hpp"
+#include "fit/verdict.hpp"
+#include "query/tables.hpp"
+
+namespace eigenpose::detail {
+
+// Each object's sample views, as features twice as fine as a scan's.
+class Glimpses {
+public:
+  static constexpr int kCells = 16;
+
+  struct Own {
+    std::vector<SampleView> views;
+    std::vector<Drawing> halvings;
+    Projection costs; // of a window's features, for each view
+  };
+
+  Glimpses(const Kernels& kernels, const Catalogue& catalogue);
+
+  std::vector<Own> objects;
+};
+
+class Uncoverer {
+public:
+  explicit Uncoverer(const Tables& tables);
+
+  // `rival` gets the runner-up, if the answer is contested.
+  Result uncover(const Pixels& frame, int object, Result& rival);
+
+private:
+  struct Start {
+    Fit fit;
+    float cost;
+  };
+
+  void glimpse(const Pixels& frame, int object);
+  Fit fit(const Pixels& frame, const Fit& start, bool fine);
+
+  const Tables* tables_;
+  Resampler resampler_;
+  Fitter fitter_;
+  Buffer<float> pixels_, scratch_, costs_, least_;
+  Buffer<std::int16_t> features_, window_;
+  std::vector<int> shift_of_; // for each view, where it costs the least
+  List<Start> starts_;
+  Fits coarse_, fine_;
+};
+
+} // namespace eigenpose::detail
