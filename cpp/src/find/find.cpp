@@ -8,7 +8,7 @@ namespace eigenpose::detail {
 namespace {
 
 // Neighbours may touch a part or overlap it a little.
-constexpr float kVisible = 0.8F;
+constexpr float kVisible = 0.55F;
 
 constexpr int kOtherLeads = 2;
 constexpr float kNear = 0.2F; // of the window: such leads are at the same place

@@ -10,9 +10,10 @@ constexpr int kMostFine = 4;
 constexpr int kCoarseSteps = 3, kFineSteps = 5;
 
 // A coarse fit is promising if its visible part is within this many times the object's limit.
-constexpr float kPromising = 1.5F, kPromisingExtra = 0.0F;
+constexpr float kPromising = 1.5F, kPromisingExtra = 0.03F;
+constexpr float kPromisingSupport = 0.4F;
 
-constexpr float kHopeless = 1.5F, kHopelessExtra = 0.1F; // the same, after its first step
+constexpr float kHopeless = 1.5F, kHopelessExtra = 0.25F; // the same, after its first step
 
 // It may be a rival if its misfit is within this of the best: a factor, and a little more.
 constexpr float kRivalFactor = 1.6F, kRivalExtra = 0.02F;
@@ -43,9 +44,9 @@ bool Pursuit::follow(const Lead& lead) {
   const Fit fit = fitter_.fit(
       *reduced_, halvings.empty() ? object.drawing : halvings.front(), lead.start,
       {kCoarseSteps, visible_, 0, kHopeless * object.calibration.detail + kHopelessExtra, false});
-  const bool promising =
-      fit.visible_misfit < kPromising * object.calibration.detail + kPromisingExtra &&
-      in_scale(fit) && !coarse_.full();
+  const bool promising = (fit.misfit < kPromising * object.calibration.detail + kPromisingExtra ||
+                          fit.support > kPromisingSupport) &&
+                         in_scale(fit) && !coarse_.full();
   if (promising) {
     coarse_.add(fit);
   }

@@ -160,12 +160,7 @@ bool Fitter::meter(bool warily) {
     mark_agreement(canvas_.spare(0));
   }
   step(trusted, kBackdrop + 1, kNearlyGaussian);
-  constexpr int kRounds = 2;
-  for (int round = 0; warily && round < kRounds; ++round) {
-    kernels_->fit.shade(cells, light_);
-    step(trusted, kBackdrop + 1, 1);
-  }
-  constexpr float kCutoff = 0.1F; // of the drawing's range
+  constexpr float kCutoff = 0.08F; // of the drawing's range
   light_.cutoff = warily ? kCutoff * kCutoff * light_.gain * light_.gain : light_.cutoff;
   kernels_->fit.shade(cells, light_);
   return true;
@@ -280,12 +275,12 @@ void Fitter::compare(float visible) {
   // With no evidence, the misfit is 1. What is out of the frame or masked is none.
   const float doubt = 0.001F * static_cast<float>(cells.count);
   const float missing = std::max(total(2) - total(1), 0.0F);
-  fit_.visible_misfit = fit_.misfit = (total(0) + doubt + missing) / (total(1) + doubt + missing);
+  fit_.misfit = (total(0) + doubt + missing) / (total(1) + doubt + missing);
   if (visible >= 1) {
     return;
   }
   struct Block {
-    float miss, both, drawn, ratio;
+    float miss, both, drawn;
   };
   std::array<Block, kMostBlocks> blocks; // NOLINT(*-member-init): cleared as far as it is used
   const int across = (drawing_->columns + kBlock - 1) / kBlock;
@@ -294,22 +289,18 @@ void Fitter::compare(float visible) {
   for (int y = 0, i = 0; y < drawing_->rows; ++y) {
     for (int x = 0; x < drawing_->columns; ++x, ++i) {
       Block& block = blocks[y / kBlock * across + x / kBlock];
-      block = {block.miss + maps[0][i], block.both + maps[1][i], block.drawn + maps[2][i], 0};
+      block = {block.miss + maps[0][i], block.both + maps[1][i], block.drawn + maps[2][i]};
     }
   }
-  for (Block* block = blocks.data(); block != end; ++block) {
+  constexpr float kClose = 0.6F; // of the object's limit: a block with this misfit counts half
+  const float close = kClose * catalogue_->objects[fit_.pose.object].calibration.detail;
+  float agreeing = 0;
+  for (const Block* block = blocks.data(); block != end; ++block) {
     const float unseen = std::max(block->drawn - block->both, 0.0F);
-    block->miss += unseen;
-    block->both += unseen;
-    block->ratio = (block->miss + 0.05F) / (block->both + 0.05F);
+    const float off = (block->miss + unseen) / ((block->both + unseen) * close + 1e-9F);
+    agreeing += block->drawn / (1 + off);
   }
-  std::sort(blocks.data(), end, [](const Block& a, const Block& b) { return a.ratio < b.ratio; });
-  Block kept = {doubt, doubt, 0, 0};
-  const float needed = visible * total(2);
-  for (const Block* block = blocks.data(); block != end && kept.drawn < needed; ++block) {
-    kept = {kept.miss + block->miss, kept.both + block->both, kept.drawn + block->drawn, 0};
-  }
-  fit_.visible_misfit = kept.miss / kept.both;
+  fit_.support = agreeing / (total(2) + doubt);
 }
 
 float Fitter::compare_chroma() {
@@ -354,16 +345,16 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
   const bool coloured =
       effort.fine && drawing.planes == Drawing::kPlanes && scene.pixels.channels == 3;
   canvas_.prepare(drawing);
-  if (!cut(scene, coloured ? 3 : 1) || !meter(effort.visible < 0.75F)) {
+  if (!cut(scene, coloured ? 3 : 1) || !meter(effort.visible < 0.5F)) {
     return fit_;
   }
   // The more may be hidden, the heavier the tails.
   constexpr float kHeavyTails = 1;
-  const float freedom = effort.visible < 0.75F ? kHeavyTails : 3;
+  const float freedom = effort.visible < 0.5F ? kHeavyTails : 3;
   for (int steps = 0;; ++steps) {
     if (effort.enough > 0 || (steps == 1 && effort.hopeless < 1)) {
-      compare(effort.visible);
-      if (fit_.misfit < effort.enough || (steps > 0 && fit_.visible_misfit > effort.hopeless)) {
+      compare(1);
+      if (fit_.misfit < effort.enough || (steps > 0 && fit_.misfit > effort.hopeless)) {
         break;
       }
       kernels_->fit.shade(canvas_.cells(), light_);

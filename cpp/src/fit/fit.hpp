@@ -24,16 +24,16 @@ struct Fit {
 
   // One minus the correlation of the gradients' directions: 0 for the same picture, 1 for any.
   float misfit = 1;
-  float visible_misfit = 1; // over the share of the view that must be visible
-  float noise = 1;          // the variance of the residuals inside the outline, for a gain of 1
-  float chroma = 0;         // the misfit of the colours; 0 unless both sides have them
+  float support = 0; // the share of the view that agrees closely, if a part may be hidden
+  float noise = 1;   // the variance of the residuals inside the outline, for a gain of 1
+  float chroma = 0;  // the misfit of the colours; 0 unless both sides have them
 };
 
 struct Effort {
   int steps;
   float visible;  // the share of the view that must agree
   float enough;   // the misfit that needs no further step
-  float hopeless; // the visible misfit after the first step that no more are worth
+  float hopeless; // the misfit after the first step that no more are worth
   bool fine;      // whether blur is fitted and colours are compared
 };
 

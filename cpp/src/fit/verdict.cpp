@@ -5,21 +5,19 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr float kStrictness = 1;
-
 struct Distances {
   float detail, chroma;
 
   [[nodiscard]] float worse() const { return std::max(detail, chroma); }
 };
 
-// Choosing which part must agree flatters any view, so that part must agree the better.
+// A view passes whole, or by the share of it that agrees closely.
 Distances distances_of(const Catalogue& catalogue, const Fit& fit, float visible) {
   const Calibration& limits = catalogue.objects[fit.pose.object].calibration;
   const float whole = fit.misfit / limits.detail;
-  const float part = fit.visible_misfit / (limits.detail * std::pow(visible, kStrictness));
-  const float chroma = whole <= 1 || visible > 0.75F ? fit.chroma / limits.chroma : 0;
-  return {std::sqrt(std::min(whole, part)), std::sqrt(chroma)};
+  const float part = visible / (fit.support + 1e-6F);
+  const float chroma = whole <= 1 || visible > 0.5F ? fit.chroma / limits.chroma : 0;
+  return {std::min(std::sqrt(whole), part), std::sqrt(chroma)};
 }
 
 // Faint shading tells two views of one object apart where their gradients' directions do not.
@@ -44,7 +42,8 @@ bool lacks(const Catalogue& catalogue, Fits& fits, const Pose& pose) {
 Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible) {
   // A view whose colours are wrong is no better for fitting in grey.
   const auto cost = [&](const Fit& fit) {
-    return fit.misfit + (distances_of(catalogue, fit, visible).chroma > 1 ? 1.0F : 0.0F);
+    return (visible < 0.5F ? 1 - fit.support : fit.misfit) +
+           (distances_of(catalogue, fit, visible).chroma > 1 ? 1.0F : 0.0F);
   };
   const Fit& best = *std::min_element(
       fits.begin(), fits.end(), [&](const Fit& a, const Fit& b) { return cost(a) < cost(b); });
@@ -53,8 +52,9 @@ Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible) {
   if (!(verdict.distance <= 1)) {
     verdict.refusal = distances.detail <= 1 ? Reason::colour : Reason::detail;
   }
-  // What is hidden counts against every view alike, so it widens the margin only a little.
-  float limit = cost(best) + 0.004F + 0.25F * best.visible_misfit + 0.05F * best.misfit;
+  constexpr float kSupportMargin = 0.08F, kLeastMargin = 0.004F, kMargin = 0.3F;
+  float limit = cost(best) + (visible < 0.5F ? kSupportMargin * best.support
+                                             : kLeastMargin + kMargin * best.misfit);
   for (const Fit& other : fits) {
     if (cost(other) < limit && !clearly_worse(other, best) &&
         distinct(catalogue, best.pose, other.pose)) {

@@ -15,13 +15,13 @@ constexpr int kSide = kCells * kFeatureStride;
 constexpr int kPitch = round_up(kSide, kMaxLanes);
 constexpr int kFeatureCount = Glimpses::kCells * Glimpses::kCells * kFeatures;
 
-constexpr float kMoved = 0.9F;   // of its agreement, that a view keeps for having moved
+constexpr float kMoved = 0.8F;   // of its agreement, that a view keeps for having moved
 constexpr float kLongest = 0.5F; // the power of a view's length that its agreement is divided by
 constexpr int kStartsEach = 3;   // of an object
-constexpr int kFollowed = 10, kMostFine = 3;
-constexpr int kCoarseSteps = 3, kFineSteps = 4;
-constexpr float kVisible = 0.3F;     // the share of a view that must agree
-constexpr float kRivalExtra = 0.08F; // a coarse misfit this near the best may be a rival's
+constexpr int kFollowed = 4;
+constexpr int kCoarseSteps = 2, kFineSteps = 4;
+constexpr float kVisible = 0.3F;   // the share of a view that must agree
+constexpr float kNearBest = 0.75F; // of the best start's agreement, that another needs
 
 std::size_t most_rows(const Glimpses& glimpses) {
   int most = 0;
@@ -55,7 +55,7 @@ Uncoverer::Uncoverer(const Tables& tables)
       pixels_(Index{kSide} * kPitch), scratch_(Index{2} * kFeatures * (kPitch + 2 * kMaxLanes)),
       costs_(most_rows(*tables.glimpses)), least_(costs_.size()),
       features_(kCells * kCells * kFeatures), window_(kFeatureCount), shift_of_(costs_.size()),
-      starts_(kStartsEach * tables.catalogue.objects.size()), coarse_(64), fine_(kMostFine + 2) {}
+      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(16) {}
 
 // Adds the object's best few starts.
 void Uncoverer::glimpse(const Pixels& frame, int object) {
@@ -123,16 +123,14 @@ Result Uncoverer::uncover(const Pixels& frame, int object, Result& rival) {
   std::sort(starts_.begin(), starts_.end(),
             [](const Start& a, const Start& b) { return a.cost < b.cost; });
   starts_.keep(kFollowed);
-  coarse_.clear();
-  for (const Start& start : starts_) {
-    coarse_.add(fit(frame, start.fit, false));
-  }
-  sort_by_misfit(coarse_);
   fine_.clear();
-  for (const Fit& start : coarse_) {
-    if (fine_.size() < kMostFine && start.misfit < coarse_[0].misfit + kRivalExtra &&
-        lacks(catalogue, fine_, start.pose)) {
-      fine_.add(fit(frame, start, true));
+  for (const Start& start : starts_) {
+    if (start.cost <= kNearBest * starts_[0].cost) {
+      fine_.add(fit(frame, fit(frame, start.fit, false), true));
+      std::array<Pose, 2> others{};
+      for (int i = fine_.size() == 1 ? fitter_.sweep(others) : 0; i-- > 0;) {
+        fine_.add(fit(frame, {others[i], fine_[0].placement}, true));
+      }
     }
   }
   if (fine_.empty()) {

@@ -49,7 +49,7 @@ private:
   Buffer<std::int16_t> features_, window_;
   std::vector<int> shift_of_; // for each view, where it costs the least
   List<Start> starts_;
-  Fits coarse_, fine_;
+  Fits fine_;
 };
 
 } // namespace eigenpose::detail
