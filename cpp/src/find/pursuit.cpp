@@ -10,7 +10,7 @@ constexpr int kMostFine = 4;
 constexpr int kCoarseSteps = 3, kFineSteps = 5;
 
 // A coarse fit is promising if its visible part is within this many times the object's limit.
-constexpr float kPromising = 1.5F, kPromisingExtra = 0.03F;
+constexpr float kPromising = 1.5F, kPromisingExtra = 0.015F;
 constexpr float kPromisingSupport = 0.4F;
 
 constexpr float kHopeless = 1.5F, kHopelessExtra = 0.25F; // the same, after its first step

@@ -10,6 +10,8 @@ namespace {
 constexpr float kRoom = 1.2F;    // the patch's side over the drawing's, for the view to move in
 constexpr float kSettled = 0.1F; // cells: a step that moves no cell further is the last
 
+constexpr float kFreedom = 3; // of the Student-t loss
+
 // The gain lies within these multiples of the one that matches the contrast. Without a floor, an
 // object with no markings would pass for one whose markings had faded.
 constexpr float kLeastGain = 0.25F;
@@ -160,7 +162,7 @@ bool Fitter::meter(bool warily) {
     mark_agreement(canvas_.spare(0));
   }
   step(trusted, kBackdrop + 1, kNearlyGaussian);
-  constexpr float kCutoff = 0.08F; // of the drawing's range
+  constexpr float kCutoff = 0.14F; // of the drawing's range
   light_.cutoff = warily ? kCutoff * kCutoff * light_.gain * light_.gain : light_.cutoff;
   kernels_->fit.shade(cells, light_);
   return true;
@@ -348,9 +350,6 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
   if (!cut(scene, coloured ? 3 : 1) || !meter(effort.visible < 0.5F)) {
     return fit_;
   }
-  // The more may be hidden, the heavier the tails.
-  constexpr float kHeavyTails = 1;
-  const float freedom = effort.visible < 0.5F ? kHeavyTails : 3;
   for (int steps = 0;; ++steps) {
     if (effort.enough > 0 || (steps == 1 && effort.hopeless < 1)) {
       compare(1);
@@ -359,7 +358,7 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
       }
       kernels_->fit.shade(canvas_.cells(), light_);
     }
-    const bool last = step(canvas_.cells(), effort.fine ? kTerms : kBlurX, freedom) < kSettled ||
+    const bool last = step(canvas_.cells(), effort.fine ? kTerms : kBlurX, kFreedom) < kSettled ||
                       steps + 1 >= effort.steps;
     render(!last);
     if (last) {
@@ -372,7 +371,7 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
 }
 
 int Fitter::sweep(std::array<Pose, 2>& others) {
-  constexpr float kFaintAngle = 0.9F; // degrees of sigma
+  constexpr float kFaintAngle = 0.7F; // degrees of sigma
   constexpr float kWorth = 2.5F;      // times the fit's own mismatch
   const Sheet& sheet = catalogue_->sheet(fit_.pose);
   const int count = sheet.views.count[0];

@@ -15,11 +15,11 @@ constexpr int kSide = kCells * kFeatureStride;
 constexpr int kPitch = round_up(kSide, kMaxLanes);
 constexpr int kFeatureCount = Glimpses::kCells * Glimpses::kCells * kFeatures;
 
-constexpr float kMoved = 0.8F;   // of its agreement, that a view keeps for having moved
+constexpr float kMoved = 0.85F;  // of its agreement, that a view keeps for having moved
 constexpr float kLongest = 0.5F; // the power of a view's length that its agreement is divided by
 constexpr int kStartsEach = 3;   // of an object
 constexpr int kFollowed = 4;
-constexpr int kCoarseSteps = 2, kFineSteps = 4;
+constexpr int kCoarseSteps = 3, kFineSteps = 4;
 constexpr float kVisible = 0.3F;   // the share of a view that must agree
 constexpr float kNearBest = 0.75F; // of the best start's agreement, that another needs
 
@@ -55,7 +55,7 @@ Uncoverer::Uncoverer(const Tables& tables)
       pixels_(Index{kSide} * kPitch), scratch_(Index{2} * kFeatures * (kPitch + 2 * kMaxLanes)),
       costs_(most_rows(*tables.glimpses)), least_(costs_.size()),
       features_(kCells * kCells * kFeatures), window_(kFeatureCount), shift_of_(costs_.size()),
-      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(16) {}
+      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(kFollowed + 2) {}
 
 // Adds the object's best few starts.
 void Uncoverer::glimpse(const Pixels& frame, int object) {

@@ -73,6 +73,8 @@ def second_limits(
     study: Study, model: ObjectModel, fold: Array, morphs: list[Morph]
 ) -> tuple[float, float]:
     """Those of detail and chroma, from the fits of a drawing that was made without `fold`."""
+    if study.subject.template is not None:  # nothing shows how its specimens differ
+        return _MOST_DETAIL, _MOST_CHROMA
     subject, trial = study.subject, without(study, fold)
     pairs = zip(trial.stretches, morphs, strict=True)
     drawn = with_drawing(model, trial, [Morph(own, subject.layers, known) for own, known in pairs])

@@ -17,7 +17,7 @@ from ..subject import Subject
 
 _CELLS = 34**2  # that the object's box gets; a fit's time is proportional
 _SPINNING_CELLS = 44**2  # one view costs little to keep, and its fit gives the angle
-_TEMPLATE_CELLS = 72**2
+_TEMPLATE_CELLS = 56**2
 _LEAST_SIDE, _MOST_SIDE = 12, 160  # cells
 _FINEST_CELL = 1.3  # pixels of the shrunken photos, or of the originals if those are coarser
 _BLUR = 0.55  # cells: with less, a frame's samples would alias
