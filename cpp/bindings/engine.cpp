@@ -81,13 +81,13 @@ py::object predict_batch(Engine& engine, const py::object& frames, std::size_t t
   const std::vector<detail::Pixels>& pixels = *readable;
   py::array_t<Result> results(static_cast<py::ssize_t>(pixels.size()));
   Result* out = results.mutable_data();
-  detail::Memories memories = std::exchange(engine.spare, {});
+  detail::Scratches scratches = std::exchange(engine.spare, {});
   {
     const py::gil_scoped_release unlocked;
-    detail::predict_many(engine.tables, pixels.data(), pixels.size(), first, threads, memories,
+    detail::predict_many(engine.tables, pixels.data(), pixels.size(), first, threads, scratches,
                          out);
   }
-  engine.spare = std::move(memories);
+  engine.spare = std::move(scratches);
   return std::move(results);
 }
 

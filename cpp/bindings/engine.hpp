@@ -40,7 +40,7 @@ struct Engine {
   Pool<Finding> findings;
 
   // A batch takes this, or makes its own if another has.
-  detail::Memories spare;
+  detail::Scratches spare;
 
   pybind11::tuple labels;
 };

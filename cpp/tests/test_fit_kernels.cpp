@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <cstring>
 #include <random>
 #include <vector>
 
@@ -296,13 +297,85 @@ void check_features(const Image& image) {
   }
 }
 
+void check_mismatch(int count) {
+  std::vector<std::uint8_t> view(count);
+  Floats target = noise(count), weights = noise(count);
+  double mean = 0, total = 0, expected = 0;
+  for (int i = 0; i < count; ++i) {
+    view[i] = generator() % 256;
+    target[i] = 30 + 200 * target[i];
+    weights[i] = i % 5 == 0 ? 0 : weights[i];
+    mean += weights[i] * (double{target[i]} - view[i]);
+    total += weights[i];
+  }
+  for (int i = 0; i < count; ++i) {
+    expected += weights[i] * std::pow(double{target[i]} - view[i] - mean / total, 2);
+  }
+  CHECK_NEAR(kernels().mismatch(view.data(), target.data(), weights.data(), count), expected,
+             kRounding * expected);
+  std::fill(weights.begin(), weights.end(), 0);
+  CHECK(kernels().mismatch(view.data(), target.data(), weights.data(), count) == 0);
+}
+
+template <class Integer> std::vector<Integer> integers(Index count, int least, int most) {
+  std::vector<Integer> values(count);
+  std::generate(values.begin(), values.end(),
+                [&] { return least + static_cast<int>(generator() % (most - least + 1)); });
+  return values;
+}
+
+// A row's weights cancel between its pairs of features, so that its sums wrap and its total fits.
+void check_scan(Index count, int clusters) {
+  constexpr Index kWindow = Index{kWindowCells} * kWindowCells;
+  constexpr std::array<int, kFeatures> kLevels = {10, 10, -10, -10};
+  const Index pitch = count + kWindowCells + 3;
+  const auto cells = integers<std::uint8_t>(pitch * kWindowCells * kFeatures, 0, 127);
+  const auto biases = integers<std::int16_t>(Index{2} * kScanRank, -900, 900);
+  const auto centres = integers<std::int16_t>(Index{clusters} * kScanRank, -300, 300);
+  auto bytes = integers<std::int8_t>(kScanRank * kWindow * kFeatures, -6, 6);
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    bytes[i] = static_cast<std::int8_t>(bytes[i] + kLevels[i % kFeatures]);
+  }
+  std::vector<std::int16_t> rows(bytes.size() / 2);
+  std::memcpy(rows.data(), bytes.data(), bytes.size());
+  Floats costs(count + 1, NAN);
+  kernels().scan(cells.data(), pitch, count, {rows.data(), biases.data(), centres.data(), clusters},
+                 costs.data());
+  for (Index window = 0; window < count; ++window) {
+    std::vector<double> sums(clusters);
+    for (Index row = 0; row < kScanRank; ++row) {
+      double point = biases[2 * row] + biases[2 * row + 1];
+      for (Index cell = 0; cell < kWindow; ++cell) {
+        const Index seen = window + cell / kWindowCells * pitch + cell % kWindowCells;
+        const Index weight = (row / 4 * kWindow + cell) * 4 + row % 4;
+        for (Index feature = 0; feature < kFeatures; ++feature) {
+          point += cells[seen * kFeatures + feature] * bytes[weight * kFeatures + feature];
+        }
+      }
+      CHECK(std::abs(point) < 32768);
+      for (Index cluster = 0; cluster < clusters; ++cluster) {
+        sums[cluster] += point * centres[cluster * kScanRank + row];
+      }
+    }
+    const double least = std::min(*std::min_element(sums.begin(), sums.end()), 0.0);
+    CHECK_NEAR(costs[window], least, 1e-7 * -least);
+  }
+  CHECK(std::isnan(costs[count]));
+}
+
 } // namespace
 
 void run() {
+  for (const int clusters : {4, 12, 40}) {
+    about("a scan for " + std::to_string(clusters) + " clusters");
+    check_scan(Index{2} * kMaxLanes, clusters);
+    check_scan(Index{6} * kMaxLanes, clusters);
+  }
   for (const auto& [columns, rows] : {std::pair{8, 8}, {17, 9}, {16, 32}, {37, 29}}) {
     about("a drawing of " + std::to_string(columns) + " by " + std::to_string(rows));
     Drawn drawn(columns, rows);
     check_blend_and_total(drawn.count);
+    check_mismatch(drawn.count);
     check_sample(drawn);
     check_shade(drawn);
     for (const int terms : {kShiftX, kBlurX, kTerms}) {

@@ -17,7 +17,8 @@ namespace eigenpose {
 
 namespace detail {
 struct Tables;
-struct Memory;
+struct Scratch;
+struct Prefetching;
 class Finder;
 class Tracker;
 } // namespace detail
@@ -125,8 +126,9 @@ private:
   friend class Finder;
   friend class Tracker;
   friend class Workspace;
+  friend struct detail::Prefetching;
   explicit Model(std::shared_ptr<const detail::Tables> tables);
-  detail::Memory& memory_of(Workspace& workspace) const;
+  detail::Scratch& scratch_of(Workspace& workspace) const;
 
   std::shared_ptr<const detail::Tables> tables_;
 };
@@ -144,7 +146,7 @@ public:
 private:
   friend class Model;
   std::shared_ptr<const detail::Tables> tables_;
-  std::unique_ptr<detail::Memory> memory_;
+  std::unique_ptr<detail::Scratch> scratch_;
 };
 
 // Finds every known object in whole frames up to a size. It holds the memory for that, and serves

@@ -7,6 +7,7 @@
 #include "api/batch.hpp"
 #include "find/find.hpp"
 #include "model/file.hpp"
+#include "query/query.hpp"
 #include "query/track.hpp"
 
 namespace eigenpose {
@@ -116,44 +117,47 @@ int Model::size() const noexcept { return static_cast<int>(tables_->catalogue.ob
 const std::string& Model::label(int index) const { return object_at(*tables_, index).label; }
 double Model::period(int index) const { return object_at(*tables_, index).period; }
 
-detail::Memory& Model::memory_of(Workspace& workspace) const {
+detail::Scratch& Model::scratch_of(Workspace& workspace) const {
   if (workspace.tables_ != tables_) {
     throw Error(ErrorCode::bad_argument, "the workspace was made from another model");
   }
-  return *workspace.memory_;
+  return *workspace.scratch_;
 }
 
 Result Model::predict(const Frame& frame, Workspace& workspace, int object) const {
   if (object != kAnyObject) {
     object_at(*tables_, object);
   }
-  return detail::predict(*tables_, pixels_of(frame), object, memory_of(workspace).scratch);
+  return detail::predict(*tables_, pixels_of(frame), object, scratch_of(workspace));
+}
+
+Result detail::Prefetching::predict(const Model& model, const Frame& frame, const void* next,
+                                    Workspace& workspace) {
+  Pixels pixels = pixels_of(frame);
+  pixels.next = static_cast<const std::uint8_t*>(next);
+  return detail::predict(*model.tables_, pixels, kAnyObject, model.scratch_of(workspace));
 }
 
 void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
                           Result* results) const {
-  auto& [scratch, batch] = memory_of(workspace);
+  scratch_of(workspace); // a foreign one is no frame's fault
   for (std::size_t i = 0; i < count; ++i) {
     try {
-      detail::Pixels pixels = pixels_of(frames[i]);
-      pixels.next = i + 1 < count ? static_cast<const std::uint8_t*>(frames[i + 1].data) : nullptr;
-      batch.add(pixels, &results[i], scratch);
+      const void* next = i + 1 < count ? frames[i + 1].data : nullptr;
+      results[i] = detail::Prefetching::predict(*this, frames[i], next, workspace);
     } catch (const Error& error) {
-      batch.finish(scratch);
       throw detail::numbered(error, i);
     }
   }
-  batch.finish(scratch);
 }
 
 std::size_t Model::candidates(const Frame& frame, Workspace& workspace, Result* results,
                               std::size_t capacity) const {
-  return detail::candidates(*tables_, pixels_of(frame), memory_of(workspace).scratch, results,
-                            capacity);
+  return detail::candidates(*tables_, pixels_of(frame), scratch_of(workspace), results, capacity);
 }
 
 Workspace::Workspace(const Model& model)
-    : tables_(model.tables_), memory_(std::make_unique<detail::Memory>(*tables_)) {}
+    : tables_(model.tables_), scratch_(std::make_unique<detail::Scratch>(*tables_)) {}
 Workspace::Workspace(Workspace&& other) noexcept = default;
 Workspace& Workspace::operator=(Workspace&& other) noexcept = default;
 Workspace::~Workspace() = default;
@@ -186,8 +190,7 @@ Tracker& Tracker::operator=(Tracker&& other) noexcept = default;
 Tracker::~Tracker() = default;
 
 Result Tracker::update(const Frame& frame, double seconds, Workspace& workspace) {
-  return state_->update(*model_.tables_, pixels_of(frame), seconds,
-                        model_.memory_of(workspace).scratch);
+  return state_->update(*model_.tables_, pixels_of(frame), seconds, model_.scratch_of(workspace));
 }
 
 void Tracker::reset() noexcept { *state_ = {}; }

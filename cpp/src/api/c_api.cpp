@@ -1,6 +1,5 @@
 // The C ABI: it converts structs and exceptions, and leaves the rest to the C++ API.
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <limits>
@@ -25,16 +24,13 @@ struct eigenpose_model {
 };
 
 struct eigenpose_workspace {
-  // A batch is converted in runs, which are long so that their frames share much.
-  static constexpr std::size_t kRun = 1024;
   // Distinct angles of one object are 12 degrees apart, so a turn has no more candidates than this.
   static constexpr std::size_t kCandidatesAnObject = 32;
 
   explicit eigenpose_workspace(const eigenpose::Model& model)
-      : workspace(model), results(std::max(kRun, kCandidatesAnObject * model.size())) {}
+      : workspace(model), results(kCandidatesAnObject * model.size()) {}
 
   eigenpose::Workspace workspace;
-  std::array<eigenpose::Frame, kRun> frames{};
   std::vector<Result> results;
 };
 
@@ -77,28 +73,6 @@ template <class Call> eigenpose_code guarded(eigenpose_error* error, Call call) 
   } catch (...) {
     return fail(EIGENPOSE_ERROR_INTERNAL, "an unknown exception was thrown", error);
   }
-}
-
-// Returns how many frames it answered. That is short of `count` if a run holds a bad frame, which
-// the caller can then find one frame at a time.
-std::size_t answer_in_runs(const eigenpose::Model& model, const Frames& in, std::size_t count,
-                           eigenpose_workspace& memory, const Results& out) {
-  auto& [workspace, frames, results] = memory;
-  for (std::size_t done = 0; done < count; done += frames.size()) {
-    const std::size_t run = std::min(frames.size(), count - done);
-    try {
-      for (std::size_t i = 0; i < run; ++i) {
-        frames[i] = in[done + i];
-      }
-      model.predict_batch(frames.data(), run, workspace, results.data());
-    } catch (const Error&) {
-      return done;
-    }
-    for (std::size_t i = 0; i < run; ++i) {
-      out.set(done + i, results[i]);
-    }
-  }
-  return count;
 }
 
 bool has_object(const eigenpose_model* model, std::int32_t index) {
@@ -176,9 +150,10 @@ eigenpose_code eigenpose_predict_batch(const eigenpose_model* model, const eigen
     }
     const Frames in(frames, "frames");
     const Results out(results, "results");
-    for (std::size_t i = answer_in_runs(known, in, count, *workspace, out); i < count; ++i) {
+    for (std::size_t i = 0; i < count; ++i) {
       try {
-        out.set(i, known.predict(in[i], scratch));
+        const void* next = i + 1 < count ? in.data(i + 1) : nullptr;
+        out.set(i, eigenpose::detail::Prefetching::predict(known, in[i], next, scratch));
       } catch (const Error& thrown) {
         throw eigenpose::detail::numbered(thrown, i);
       }

@@ -106,6 +106,14 @@ public:
             narrowed<PixelFormat>(frame.format)};
   }
 
+  // Unchecked, so that a bad frame does not fail the one before it.
+  [[nodiscard]] const void* data(std::size_t index) const {
+    const void* pixels = nullptr;
+    std::memcpy(static_cast<void*>(&pixels),
+                bytes_ + index * step_ + offsetof(eigenpose_frame, data), sizeof pixels);
+    return pixels;
+  }
+
 private:
   const char* bytes_;
   std::size_t step_;
