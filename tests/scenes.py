@@ -13,6 +13,7 @@ import eigenpose
 from eigenpose.synthetic import Solid, clean
 
 SIZE = 96
+CENTRE = np.full(2, (SIZE - 1) / 2)
 KNOWN = range(4)
 TURN = range(0, 360, 10)
 FLIP = 15  # degrees; a larger error is a wrong answer, not an imprecise one
@@ -79,6 +80,19 @@ def notched_bar(x, y):
     return np.maximum(rectangle(x, y), 0.16 - np.hypot(x - 0.5, y - 0.28))
 
 
+def cog(teeth, tolerance=0.0, seed=0):
+    """The outline of a gear, whose teeth differ in length by `tolerance` half frames."""
+    excess = tolerance * np.random.default_rng(seed).normal(size=teeth)
+
+    def outline(x, y):
+        radius, bearing = np.hypot(x, y), np.arctan2(y, x) * teeth
+        tooth = np.rint(bearing / (2 * np.pi)).astype(int) % teeth
+        wave = (2 * np.cos(bearing)).clip(-1, 1)
+        return np.maximum(radius - 0.7 - 0.09 * wave - excess[tooth] * wave.clip(0), 0.25 - radius)
+
+    return outline
+
+
 def covered_notch(angle, level):
     """The notched bar, with a round sticker over the notch and another where a flip puts it."""
 
@@ -87,6 +101,12 @@ def covered_notch(angle, level):
 
     cover = (flat_part(stickers, angle) - 30.0) / 180
     return np.rint((1 - cover) * flat_part(notched_bar, angle) + cover * level).astype(np.uint8)
+
+
+def moved(point, degrees, scale=1.0):
+    """Where an (x, y) of a photo goes when that is turned anticlockwise and scaled."""
+    arm = complex(*(point - CENTRE)) * scale * np.exp(-1j * np.radians(degrees))
+    return np.add(CENTRE, (arm.real, arm.imag))
 
 
 def offsets(found, true, period=360.0):
@@ -112,6 +132,36 @@ class Score:
 
     def __repr__(self):
         return " ".join(f"{k}={v:.3f}" for k, v in vars(self).items() if isinstance(v, float))
+
+
+class Search:
+    """How `find` answers (frame, truth) pairs: the share found, the false, and median errors."""
+
+    def __init__(self, model, staged, **options):
+        errors, self.false = [], 0
+        for frame, truth in staged:
+            missing = list(truth)
+            for result in model.find(frame, **options):
+                same = [placed for placed in missing if self._errors(result, placed)]
+                if result.status == "ok" and same:
+                    missing.remove(same[0])
+                    errors.append(self._errors(result, same[0]))
+                self.false += result.status == "ok" and not same
+        self.found = len(errors) / sum(len(truth) for _, truth in staged)
+        medians = np.median(np.abs(errors), 0) if errors else [np.inf] * 4
+        self.degrees, self.pixels, self.scale, self.tilt = medians
+
+    @staticmethod
+    def _errors(result, placed):
+        """None for another object, place or pose."""
+        degrees = offsets(result.angle, placed.angle)
+        pixels = np.hypot(result.x - placed.x, result.y - placed.y)
+        if result.label != placed.label or abs(degrees) > FLIP or pixels > 5:
+            return None
+        return degrees, pixels, result.scale / placed.scale - 1, result.tilt - placed.tilt
+
+    def __repr__(self):
+        return " ".join(f"{k}={v:.3f}" for k, v in vars(self).items())
 
 
 def assert_good(score, *, mean, named=0.99, ok=0.95, wrong_but_ok=0.0):
