@@ -1,6 +1,12 @@
 """Models that many tests share. A model never changes, so sharing one is safe."""
 
+import os
+
+# Before NumPy loads: the workers fill the cores already.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 import eigenpose
@@ -11,22 +17,38 @@ settings.load_profile("seeded")
 
 
 @pytest.fixture(scope="session")
-def model():
+def shared(tmp_path_factory):
+    """`shared(name, train)` trains a model once in a run, in whichever worker asks first."""
+    folder = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        folder = folder.parent
+
+    def once(name, train):
+        path = folder / f"{name}.epose"
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                train().save(path)
+        return eigenpose.load(path)
+
+    return once
+
+
+@pytest.fixture(scope="session")
+def model(shared):
     """Four rendered objects, every 10 degrees, with the default options."""
-    return eigenpose.train(*photos(KNOWN, TURN))
+    return shared("model", lambda: eigenpose.train(*photos(KNOWN, TURN)))
 
 
 @pytest.fixture(scope="session")
-def single():
+def single(shared):
     """One object, with no label."""
-    images, angles, _ = photos([0], TURN)
-    return eigenpose.train(images, angles)
+    return shared("single", lambda: eigenpose.train(*photos([0], TURN)[:2]))
 
 
 @pytest.fixture(scope="session")
-def crowd():
+def crowd(shared):
     """More objects than the shortlist opens for one frame."""
-    return eigenpose.train(*photos(range(14), TURN))
+    return shared("crowd", lambda: eigenpose.train(*photos(range(14), TURN)))
 
 
 @pytest.fixture(scope="session")

@@ -86,8 +86,9 @@ def test_the_order_of_objects_and_of_repeated_views_does_not_change_the_answers(
     assert np.abs(offsets(after.angle, before.angle)).max() < 0.05
 
 
-def test_an_object_takes_at_most_400_kilobytes(crowd):
-    assert crowd.summary().size <= 400_000 * len(crowd.labels)
+def test_predict_touches_under_100_kilobytes_an_object(crowd):
+    assert eigenpose._core.search_bytes(crowd) <= 100_000 * len(crowd.labels)
+    assert crowd.summary().size <= 500_000 * len(crowd.labels)  # with the drawings
 
 
 @given(data=st.data())

@@ -24,12 +24,12 @@ from scenes import (
 known, angles = st.sampled_from(KNOWN), st.floats(0, 360)
 
 
-@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.3), (jitter, 1.0), (relight, 1.15)])
+@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.16), (jitter, 0.45), (relight, 0.6)])
 def test_many_objects(crowd, fault, mean):
     assert_good(Score(crowd, photos(range(14), anywhere(30)), fault), mean=mean, wrong_but_ok=0.003)
 
 
-@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.3), (jitter, 1.0), (relight, 1.15)])
+@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.16), (jitter, 0.45), (relight, 0.6)])
 def test_one_object(single, fault, mean):
     test = photos([0], anywhere(60))._replace(labels=["object"] * 60)
     assert_good(Score(single, test, fault, repeats=4), mean=mean)
@@ -41,7 +41,7 @@ def test_any_object_on_any_background(seed, background):
     test = photos([seed], anywhere(30), background=background)
     score = Score(model, test)
     assert_good(score, mean=0.3)
-    assert score.worst < 1.5
+    assert score.worst < 0.9
     assert_good(Score(model, test, relight, repeats=4), mean=1.15, named=0.97)
 
 
@@ -49,7 +49,7 @@ def test_any_object_on_any_background(seed, background):
 def test_any_angle(model, seed, angle):
     result = model.predict(photo(seed, angle))
     assert (result.label, result.status) == (f"solid{seed}", "ok")
-    assert abs(offsets(result.angle, angle)) < 1.5
+    assert abs(offsets(result.angle, angle)) < 0.8
 
 
 @cache
@@ -58,10 +58,14 @@ def sparse(views):
 
 
 @pytest.mark.parametrize(
-    ("views", "mean", "ok"), [(24, 0.6, 0.95), (12, 2.3, 0.85), (8, 6.0, 0.5)], ids=str
+    ("views", "mean", "named", "ok"),
+    [(24, 0.25, 0.99, 0.98), (12, 1.2, 0.95, 0.9), (8, 4, 0.8, 0.65)],
+    ids=str,
 )
-def test_few_views(unseen, views, mean, ok):
-    assert_good(Score(sparse(views), unseen), mean=mean, named=0.95, ok=ok, wrong_but_ok=0.01)
+def test_few_views_cost_answers_and_not_trust(unseen, views, mean, named, ok):
+    score = Score(sparse(views), unseen)
+    assert_good(score, mean=mean, named=named, ok=ok)
+    assert score.named + score.unknown == pytest.approx(1)
 
 
 @pytest.mark.parametrize("views", [24, 12, 8])
@@ -73,7 +77,7 @@ def test_the_held_out_error_owns_up_to_few_views(unseen, views):
 def test_answers_rise_smoothly_between_views(model):
     sweep = np.arange(100, 120.05, 0.1)
     found = model.predict_batch(photos([1], sweep).images).angle
-    assert np.abs(found - sweep).max() < 0.6
+    assert np.abs(found - sweep).max() < 0.4
     assert np.diff(found).min() > 0
     assert np.diff(found).max() < 0.25
 
@@ -91,19 +95,24 @@ def test_gain_and_offset_change_nothing(model, seed, angle, gain, offset):
 @pytest.mark.parametrize(
     ("fault", "answered"),
     [
-        pytest.param(lambda image, _: (image / 255) ** 0.7, 0.5, id="gamma 0.7"),
-        pytest.param(lambda image, _: (image / 255) ** 1.4, 0.5, id="gamma 1.4"),
-        pytest.param(lambda image, _: np.minimum(1.5 * image + 30, 255), 0.5, id="burnt out"),
+        pytest.param(lambda image, _: (image / 255) ** 0.7, 0.9, id="gamma 0.7"),
+        pytest.param(lambda image, _: (image / 255) ** 1.4, 0.9, id="gamma 1.4"),
+        pytest.param(lambda image, _: np.minimum(1.5 * image + 30, 255), 0.85, id="burnt out"),
         pytest.param(lambda image, _: image // 16, 0.95, id="four bits"),
-        pytest.param(occlude("glare", 0.01), 0, id="small glare"),
-        pytest.param(occlude("glare", 0.1), 0, id="large glare"),
     ],
 )
-def test_other_exposures_are_right_or_not_ok(model, unseen, fault, answered):
+def test_other_exposures_are_answered(model, unseen, fault, answered):
     score = Score(model, unseen, fault)
     assert score.wrong_but_ok == 0
     assert np.all(score.errors[score.batch.status == "ok"] < 5)
     assert score.ok >= answered
+
+
+@pytest.mark.parametrize("share", [0.01, 0.1])
+def test_glare_is_right_or_not_ok(model, unseen, share):
+    score = Score(model, unseen, occlude("glare", share))
+    assert score.wrong_but_ok == 0
+    assert np.all(score.errors[score.batch.status == "ok"] < 5)
 
 
 @pytest.mark.parametrize(("sign", "zero"), [(1, 90), (-1, 360), (1, -1234.56), (-1, 17.3)])

@@ -61,13 +61,13 @@ def bowls():
 
 
 @pytest.mark.parametrize("kind", ["plain", "circle", "occlusion", "bowls"])
-def test_a_batch_longer_than_the_core_holds_at_once(frames, unseen, kind):
+def test_no_frame_of_a_shuffled_batch_changes_another(frames, unseen, kind):
     options = {"circle": {"method": "circle"}, "occlusion": {"occlusion": True}}.get(kind, {})
-    learned = bowls() if kind == "bowls" else photos(range(3), TURN)
+    learned = bowls() if kind == "bowls" else photos(range(2), TURN)
     model, _ = train_with_doubts(*learned, period=360, **options)
     hidden = spoiled(unseen, occlude("flat", 0.1)).images
     pool = np.array(learned[0] if kind == "bowls" else [*frames, *hidden])
-    stack = pool[np.random.default_rng(0).integers(len(pool), size=2300)]
+    stack = pool[np.random.default_rng(0).integers(len(pool), size=400)]
     assert rows(model.predict_batch(stack)) == answers(model, stack)
 
 

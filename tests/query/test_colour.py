@@ -31,7 +31,7 @@ def test_in_grey_they_are_ambiguous_and_training_suggests_colour():
     assert Score(model, parts(anywhere(60))).ambiguous == 1
 
 
-@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.3), (relight, 1.15)])
+@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.2), (relight, 0.9)])
 def test_colour_tells_them_apart(coloured, fault, mean):
     assert_good(Score(coloured, parts(anywhere(60)), fault), mean=mean)
 

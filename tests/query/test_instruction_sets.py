@@ -5,7 +5,7 @@ import os
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import product
 from types import SimpleNamespace
 from unittest.mock import patch
@@ -223,15 +223,30 @@ def as_some_camera_gives(frame, rng):
     return (image * {"uint16": 257.0, "float32": 1 / 255}.get(dtype, 1)).astype(dtype)
 
 
-@pytest.mark.parametrize("name", ["default", "grown", "two angles", *MODELS])
-def test_points_and_answers_are_the_oracles(core, variants, name):
-    (model, frames), rng = variants[name], np.random.default_rng(0)
-    images = [as_some_camera_gives(frame, rng) for frame in frames]
-    points, batch = core(layouts.query, model, images, rng.choice(list(LAYOUTS), len(images)))
-    truth = oracle.Oracle(model)
-    np.testing.assert_allclose(points, list(map(truth.project, images)), 0, POINT_TOLERANCE)
+@pytest.fixture(scope="module")
+def oracles(variants):
+    """By name: images, their layouts, and the oracle's points and fits, for every set to meet."""
 
-    expected = oracle.Fit(*np.array(list(map(truth.predict, images))).T)
+    @cache
+    def of(name):
+        (model, frames), rng = variants[name], np.random.default_rng(0)
+        images, truth = [as_some_camera_gives(frame, rng) for frame in frames], oracle.Oracle(model)
+        fits = oracle.Fit(*np.array(list(map(truth.predict, images))).T)
+        return (
+            images,
+            rng.choice(list(LAYOUTS), len(images)),
+            list(map(truth.project, images)),
+            fits,
+        )
+
+    return of
+
+
+@pytest.mark.parametrize("name", ["default", "grown", "two angles", *MODELS])
+def test_points_and_answers_are_the_oracles(core, variants, oracles, name):
+    images, laid_out, true_points, expected = oracles(name)
+    points, batch = core(layouts.query, variants[name][0], images, laid_out)
+    np.testing.assert_allclose(points, true_points, 0, POINT_TOLERANCE)
     # A circle map's distance is not taken at a minimum, so it moves with the angle's rounding.
     assert_agree(batch, expected, 0.01 * ("circle" in name))
 
@@ -294,7 +309,7 @@ def test_what_is_found_is_the_portable_ones(core, portable, model):
 def test_training_and_the_occlusion_fallback_agree_across_sets(core):
     trained = core(eigenpose.train, *photos([0], TURN), occlusion=True)
     test = photos([0], anywhere(60))
-    assert_good(Score(trained, test), mean=0.3)
+    assert_good(Score(trained, test), mean=0.15)
 
     hidden = spoiled(test, occlude("flat", 0.1)).images
     here, there = trained.predict_batch(hidden), core(trained.predict_batch, hidden)

@@ -13,7 +13,7 @@ def test_the_error_has_no_bump(model, seed):
     batch = model.predict_batch(photos([seed], sweep).images)
     errors = offsets(batch.angle, sweep)
     assert set(batch.status) == {"ok"}
-    assert np.abs(errors).max() < 0.6
+    assert np.abs(errors).max() < 0.5
     assert np.abs(np.diff(errors)).max() < 0.25, "the answer stalls, or skips a step"
 
 
@@ -40,7 +40,7 @@ def test_labels_a_turn_apart_are_one_pose(single):
 def test_photos_at_0_and_360_and_beyond():
     model = eigenpose.train(*photos([0], range(-10, 371, 10)))
     assert model.summary().objects[0].arcs == []
-    assert_good(Score(model, photos([0], anywhere(60))), mean=0.3)
+    assert_good(Score(model, photos([0], anywhere(60))), mean=0.15)
     score = Score(model, photos([0], np.arange(-5, 5.1, 0.25)))
-    assert_good(score, mean=0.3, ok=1)
+    assert_good(score, mean=0.2, ok=1)
     assert np.all((score.batch.angle >= 0) & (score.batch.angle < 360))

@@ -57,7 +57,7 @@ def test_two_sigma_holds_about_95_percent_of_errors(crowd, fault):
 
 def test_sigma_is_larger_for_a_spoiled_frame(model, unseen):
     sharp, relit = (np.nanmedian(Score(model, unseen, f).batch.sigma) for f in (clean, relight))
-    assert 0 < sharp < relit < 1.5
+    assert 0 < sharp < relit < 0.9
 
 
 @pytest.mark.parametrize("seeds", [[0], [1, 2]], ids=["one object", "two objects"])
@@ -79,7 +79,7 @@ def test_a_false_reject_of_zero_forces_a_choice_but_does_not_call_it_ok(stranger
 @pytest.mark.parametrize("kind", OCCLUDERS)
 def test_a_partly_hidden_object_is_right_or_not_ok(model, unseen, kind):
     assert Score(model, unseen, occlude(kind, 0.1)).wrong_but_ok <= 0.01
-    assert Score(model, unseen, occlude(kind, 0.25)).unknown >= 0.8
+    assert Score(model, unseen, occlude(kind, 0.25)).unknown >= 0.95
 
 
 def test_a_mirror_image_or_an_upturned_object_is_not_ok(model, unseen):

@@ -66,4 +66,4 @@ def test_several_arcs():
 def test_one_missing_view_does_not_open_the_turn():
     model = eigenpose.train(*series(solid, [a for a in range(0, 360, 10) if a != 120]))
     assert model.summary().objects[0].arcs == []
-    assert_good(Score(model, series(solid, range(111, 130))), mean=1.0)
+    assert_good(Score(model, series(solid, range(111, 130))), mean=0.5)

@@ -5,11 +5,32 @@ import pytest
 
 import eigenpose
 from eigenpose.synthetic import clean, relight
+from eigenpose.training import pipeline
 from eigenpose.training.fit import eigenimages
 from oracle import Oracle
-from scenes import SIZE, TURN, Score, anywhere, photos, train_with_doubts
+from scenes import SIZE, TURN, Score, anywhere, photos
 
 SPARSE = range(0, 360, 20)
+
+
+class Chosen(Exception):
+    pass
+
+
+@pytest.fixture
+def eigenspace(monkeypatch):
+    """Trains only until the eigenimages are chosen, which is a small part of the time."""
+
+    def stop(_, workshop):
+        raise Chosen(workshop.eigenspace)
+
+    def chosen(*arguments, **options):
+        monkeypatch.setattr(pipeline, "_learned", stop)
+        with pytest.raises(Chosen) as caught:
+            eigenpose.train(*arguments, **options)
+        return caught.value.args[0]
+
+    return chosen
 
 
 def test_only_many_objects_get_mirrored_eigenimages(model, single, crowd):
@@ -30,13 +51,13 @@ def test_they_are_as_precise_as_free_ones(crowd, monkeypatch):
         assert Score(crowd, test, fault).mean < 1.1 * Score(free, test, fault).mean
 
 
-def test_objects_off_the_centre_keep_their_own():
+def test_objects_off_the_centre_keep_their_own(eigenspace):
     """Mirroring would spend most of the eigenimages where nothing happens."""
     images, angles, labels = photos(range(8), SPARSE)
     lopsided = [np.pad(image[::2, ::2], (0, SIZE // 2)) for image in images]
-    model, _ = train_with_doubts(lopsided, angles, labels)
-    assert model.summary().region == (0, 0, 1, 1)
-    assert not Oracle(model).mirrored
+    space = eigenspace(lopsided, angles, labels)
+    assert tuple(space.region) == (0, 0, 1, 1)
+    assert not space.mirrored
 
 
 FIXTURE = np.ones((SIZE, SIZE), bool)
@@ -52,6 +73,5 @@ FIXTURE[70:, 25:60] = False
         pytest.param(SPARSE, {"occlusion": True}, True, id="occlusion"),
     ],
 )
-def test_what_keeps_them_free(angles, options, mirrored):
-    model, _ = train_with_doubts(*photos(range(8), angles), **options)
-    assert Oracle(model).mirrored == mirrored
+def test_what_keeps_them_free(eigenspace, angles, options, mirrored):
+    assert eigenspace(*photos(range(8), angles), **options).mirrored == mirrored

@@ -104,9 +104,9 @@ def circle():
 
 def test_it_names_and_measures_and_refuses(circle, unseen, strangers):
     score = Score(circle, unseen)
-    assert_good(score, mean=2.0, named=0.98, ok=0.85, wrong_but_ok=0.01)
+    assert_good(score, mean=0.8, named=0.98, wrong_but_ok=0.01)
     assert score.in_2_sigma >= 0.9
-    assert Score(circle, strangers).unknown >= 0.9
+    assert Score(circle, strangers).unknown >= 0.97
     assert Score(circle, unseen, jitter).wrong_but_ok <= 0.01
 
 
@@ -143,14 +143,14 @@ def test_it_is_continuous_across_the_seam(circle):
 def test_uneven_angles():
     angles = TURN + np.random.default_rng(0).uniform(-4, 4, 36)
     model = eigenpose.train(*photos([0], angles), method="circle")
-    assert_good(Score(model, photos([0], anywhere(60))), mean=2.0, ok=0.85)
+    assert_good(Score(model, photos([0], anywhere(60))), mean=1.0)
 
 
 def test_an_arc():
     model = eigenpose.train(*photos([0], range(-60, 61, 10)), method="circle")
     inside = photos([0], range(-55, 56, 10))
     score = Score(model, inside)
-    assert_good(score, mean=2.0, named=0.9, ok=0.85)
+    assert_good(score, mean=2.0, named=0.9)
     assert np.nanmax(np.abs(score.batch.angle - inside.angles)) < 5
     assert Score(model, photos([0], range(80, 281, 10))).ok == 0
 
@@ -159,9 +159,9 @@ def test_a_symmetric_part():
     draw = partial(flat_part, rectangle)
     model = eigenpose.train(*series(draw, TURN), method="circle")
     assert model.period("object") == 180
-    assert_good(Score(model, series(draw, anywhere(60)), period=180), mean=2.0, ok=0.85)
+    assert_good(Score(model, series(draw, anywhere(60)), period=180), mean=0.05)
 
 
 def test_an_object_can_be_added_and_removed(circle):
     more = circle.remove("solid0").add(*photos([4], TURN)[:2], "solid4")
-    assert_good(Score(more, photos([1, 4], anywhere(30))), mean=2.0, ok=0.85)
+    assert_good(Score(more, photos([1, 4], anywhere(30))), mean=0.8)

@@ -32,27 +32,27 @@ def test_uneven_angles_and_a_different_count_for_each_object():
     model = eigenpose.train(*some)
     summary = model.summary().objects
     assert [(entry.photos, entry.arcs) for entry in summary] == [(36, []), (48, []), (18, [])]
-    for seed, mean in enumerate([0.3, 0.4, 1.0]):
+    for seed, mean in enumerate([0.2, 0.2, 0.5]):
         assert_good(Score(model, photos([seed], anywhere(60))), mean=mean)
 
 
 def test_many_photos_an_angle_make_no_larger_model(single):
     model = eigenpose.train(*spoiled(photos([0], TURN), relight, seed=1, repeats=5))
-    assert_good(Score(model, photos([0], anywhere(60)), relight, repeats=3), mean=2.0)
+    assert_good(Score(model, photos([0], anywhere(60)), relight, repeats=3), mean=0.6)
     assert model.summary().size <= 1.01 * single.summary().size
 
 
 def test_every_photo_at_its_own_angle():
     own = photos([0], np.random.default_rng(2).uniform(0, 360, 150))
     test = photos([0], anywhere(60))
-    assert_good(Score(eigenpose.train(*own), test), mean=0.3)
+    assert_good(Score(eigenpose.train(*own), test), mean=0.2)
     relit = eigenpose.train(*spoiled(own, relight, seed=1))
-    assert_good(Score(relit, test, relight, repeats=3), mean=2.0)
+    assert_good(Score(relit, test, relight, repeats=3), mean=0.7)
 
 
 def test_duplicate_frames_do_no_harm():
     model = eigenpose.train(*joined(*[photos([0], TURN)] * 2))
-    assert_good(Score(model, photos([0], anywhere(60))), mean=0.3)
+    assert_good(Score(model, photos([0], anywhere(60))), mean=0.15)
 
 
 def test_mixed_sizes_depths_and_kinds(tmp_path):
@@ -65,7 +65,7 @@ def test_mixed_sizes_depths_and_kinds(tmp_path):
         ]
 
     model = eigenpose.train(*series(mixed, TURN, "solid0"))
-    assert_good(Score(model, photos([0], anywhere(60))), mean=0.4)
+    assert_good(Score(model, photos([0], anywhere(60))), mean=0.25)
 
 
 def nearest_view_error(train, test):
@@ -100,9 +100,9 @@ def test_two_swapped_views_are_named_and_left_out(first, second):
     model, doubts = train_with_doubts(images, angles, labels)
     found = model.summary().objects[0].mislabelled
     assert [wrong.photo for wrong in found] == [f"images[{first}]", f"images[{second}]"]
-    assert np.abs(offsets([w.fits for w in found], [10 * second, 10 * first])).max() < 4
+    assert np.abs(offsets([w.fits for w in found], [10 * second, 10 * first])).max() < 1
     assert len(doubts) == 2 and f"images[{first}] seems mislabelled" in doubts[0]
-    assert_good(Score(model, photos([0], anywhere(60))), mean=0.5)
+    assert_good(Score(model, photos([0], anywhere(60))), mean=0.15)
 
 
 def test_a_photo_of_another_object_is_named():
@@ -125,7 +125,7 @@ def test_an_object_entered_twice_is_named():
     assert {model.predict(frame, label="again").status for frame in test.images} == {"ok"}
     assert {each.label for each in model.candidates(test.images[0], 2)} == {"solid0", "again"}
     assert model.remove("again").summary().doubts() == []
-    assert_good(Score(model.remove("again"), test), mean=0.3)
+    assert_good(Score(model.remove("again"), test), mean=0.2)
 
 
 @pytest.mark.parametrize("angles", [[0], [0, 90], [0, 120, 240], [0, 360, 90, 450, -90]], ids=str)
@@ -141,14 +141,14 @@ def test_four_views_give_numbers_and_no_confident_mistakes(angles, method):
     model, _ = train_with_doubts(*some, method=method, false_reject=0)
     score = Score(model, joined(some, photos([0], anywhere(60))))
     assert np.isfinite([score.batch.angle, score.batch.sigma, score.batch.distance]).all()
-    assert score.errors[:4].max() < 5
+    assert score.errors[:4].max() < 1
     assert score.wrong_but_ok <= 0.02
 
 
 def test_angles_that_have_nothing_to_do_with_the_photos_give_a_warning_and_no_ok():
     images, angles, labels = photos([0], TURN)
     model, doubts = train_with_doubts(images, np.random.default_rng(0).permutation(angles), labels)
-    assert Score(model, photos([0], anywhere(60))).ok <= 0.1
+    assert Score(model, photos([0], anywhere(60))).ok == 0
     assert any("hard to tell" in doubt for doubt in doubts)
 
 

@@ -75,8 +75,8 @@ def masked():
 def test_what_is_under_the_mask_changes_nothing(masked):
     test = photos([0], anywhere(60))
     assert answers(masked, spoiled(test, clamped).images) == answers(masked, test.images)
-    assert_good(Score(masked, test, clamped), mean=0.3)
-    assert_good(Score(masked, spoiled(test, jitter), clamped), mean=1.0)
+    assert_good(Score(masked, test, clamped), mean=0.15)
+    assert_good(Score(masked, spoiled(test, jitter), clamped), mean=0.6)
 
 
 def test_a_mask_may_be_a_file_of_another_size_and_hides_the_training_photos_too(masked, tmp_path):
@@ -88,7 +88,7 @@ def test_a_mask_may_be_a_file_of_another_size_and_hides_the_training_photos_too(
 
 def test_an_added_object_has_the_same_mask(masked):
     more = masked.add(*spoiled(photos([1], TURN), clamped, seed=1)[:2], "solid1")
-    assert_good(Score(more, photos([1], anywhere(60)), clamped), mean=0.4)
+    assert_good(Score(more, photos([1], anywhere(60)), clamped), mean=0.2)
 
 
 @pytest.mark.parametrize(

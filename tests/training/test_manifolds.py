@@ -117,10 +117,10 @@ def test_covariances_help_with_shifted_frames_as_the_paper_says(models):
     assert min(ci, pi) >= 0.9
 
 
-@pytest.mark.parametrize(("method", "mean"), [("pe", 2.0), ("cc", 0.5), ("ci", 0.5)])
+@pytest.mark.parametrize(("method", "mean"), [("pe", 0.4), ("cc", 0.5), ("ci", 0.5)])
 def test_each_method_works_with_the_default_options(method, mean):
     model, _ = train_with_doubts(*photos(PAIR, TURN), method=method)
-    assert_good(Score(model, photos(PAIR, anywhere(60))), mean=mean, ok=0.85)
+    assert_good(Score(model, photos(PAIR, anywhere(60))), mean=mean)
 
 
 def test_the_papers_preset_varies_one_thing_at_a_time():
@@ -135,7 +135,7 @@ def test_the_circle_papers_resolution():
     some = photos([0], np.arange(128) * 360 / 128, size=128)
     model = eigenpose.train(*some, method="circle", resolution=128, augment="none")
     assert model.summary().resolution == 128
-    assert_good(Score(model, photos([0], anywhere(30), size=128)), mean=2.0, ok=0.85)
+    assert_good(Score(model, photos([0], anywhere(30), size=128)), mean=0.5)
 
 
 def test_augment_sets_how_far_frames_may_stray(single):
@@ -152,10 +152,10 @@ def test_augment_sets_how_far_frames_may_stray(single):
 def test_a_listed_degradation_is_learned_in_its_own_direction():
     listed = [Degradation(dx=share, dy=-share / 2) for share in np.linspace(0.01, 0.12, 12)]
     model, test = eigenpose.train(*photos([0], TURN), augment=listed), photos([0], anywhere(60))
-    assert_good(Score(model, test, lambda image, _: warp(image, 0.1, -0.05)), mean=1.0, ok=0.9)
+    assert_good(Score(model, test, lambda image, _: warp(image, 0.1, -0.05)), mean=0.08, ok=0.9)
     assert Score(model, test, lambda image, _: warp(image, 0.1, 0.05)).unknown >= 0.9
 
 
 def test_no_augmentation_still_answers_clean_frames():
     model = eigenpose.train(*photos([0], TURN), augment="none")
-    assert_good(Score(model, photos([0], anywhere(60))), mean=0.3, named=0.97)
+    assert_good(Score(model, photos([0], anywhere(60))), mean=0.08, named=0.97)

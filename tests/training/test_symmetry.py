@@ -60,8 +60,8 @@ def test_roll_is_the_signal_for_a_flat_part():
 
     model = eigenpose.train(*series(part, TURN))
     assert model.summary().objects[0].in_plane
-    assert_good(Score(model, series(part, anywhere(100))), mean=0.1, ok=0.99)
-    assert_good(Score(model, series(part, anywhere(100)), shifted), mean=0.5)
+    assert_good(Score(model, series(part, anywhere(100))), mean=0.05, ok=0.99)
+    assert_good(Score(model, series(part, anywhere(100)), shifted), mean=0.1)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_the_period_is_found(outline, step, period):
     model, doubts = train_with_doubts(*spoiled(spun(outline, range(0, 360, step)), noisy))
     assert (model.period("object"), doubts) == (period, [])
     score = Score(model, spun(outline, anywhere(100)), noisy, period=period)
-    assert_good(score, mean=0.3)
+    assert_good(score, mean=0.1)
     assert 0 <= np.nanmin(score.batch.angle) <= np.nanmax(score.batch.angle) < period
 
 
@@ -85,7 +85,7 @@ def test_a_given_period_needs_photos_of_one_repeat_only():
     some = joined(spun(hex_nut, range(0, 60, 5), "nut"), spun(notched_bar, TURN, "bar"))
     model = eigenpose.train(*some, period={"nut": 60})
     assert (model.period("nut"), model.period("bar")) == (60, 360)
-    assert_good(Score(model, spun(hex_nut, anywhere(100), "nut"), period=60), mean=0.3)
+    assert_good(Score(model, spun(hex_nut, anywhere(100), "nut"), period=60), mean=0.05)
 
 
 def test_a_symmetric_part_held_to_a_full_turn_is_ambiguous():
@@ -93,7 +93,7 @@ def test_a_symmetric_part_held_to_a_full_turn_is_ambiguous():
     test = spun(rectangle, anywhere(100))
     score = Score(model, test, noisy, period=180)
     assert (model.period("object"), score.ambiguous) == (360, 1)
-    assert score.mean < 0.3
+    assert score.mean < 0.05
     first, second = model.candidates(test.images[0], 2)
     assert abs(offsets(first.angle, second.angle)) == pytest.approx(180, abs=1)
 
@@ -106,8 +106,10 @@ def test_a_plain_cylinder_is_named_and_its_angle_is_ambiguous(sensor):
     assert (score.named, score.ambiguous) == (1, 1)
     assert np.isfinite([score.batch.angle, score.batch.sigma]).all()
     assert model.period("cylinder") == 360
-    assert len(doubts) == 1 and "the angle of 'cylinder' is hard to tell" in doubts[0]
-    assert_good(Score(model, spun(notched_bar, anywhere(100), "bar"), sensor), mean=0.3)
+    others = [doubt for doubt in doubts if "the angle of 'cylinder' is hard to tell" not in doubt]
+    assert len(doubts) == len(others) + 1
+    assert ["buffer" in doubt for doubt in others] == ([] if sensor is noisy else [True])
+    assert_good(Score(model, spun(notched_bar, anywhere(100), "bar"), sensor), mean=0.1)
 
 
 @pytest.fixture(scope="module")
@@ -118,8 +120,8 @@ def bar():
 def test_one_notch_tells_the_ends_apart(bar):
     assert bar.period("object") == 360
     assert bar.summary().objects[0].in_plane
-    assert_good(Score(bar, spun(notched_bar, anywhere(200)), noisy), mean=0.2)
-    assert_good(Score(bar, spun(notched_bar, anywhere(200)), shifted), mean=1.0)
+    assert_good(Score(bar, spun(notched_bar, anywhere(200)), noisy), mean=0.1)
+    assert_good(Score(bar, spun(notched_bar, anywhere(200)), shifted), mean=0.15)
     assert Score(bar, spun(notched_bar, anywhere(200)), relight).wrong_but_ok == 0
 
 

@@ -45,7 +45,6 @@ IMAGES, ANGLES, LABELS = photos([0], TURN[::3])
         ({"augment": {"shift": "0.1"}}, TypeError),
         ({"augment": 0.1}, TypeError),
         ({"augment": [Augment()]}, TypeError),
-        ({"occlusion": True, "resolution": 8}, ValueError),
         ({"mask": [0, 0, 10, 10]}, TypeError),
         ({"colour": "rgb"}, TypeError),
     ],
@@ -124,8 +123,8 @@ def test_limits_are_checked_before_any_photo_is_read():
 
 def test_the_manual_states_the_limits():
     page = (Path(__file__).parents[2] / "docs/datasets.md").read_text(encoding="utf-8")
-    stated = re.findall(r"\| ([\d,]+\d)", page.split("## Limits")[1])
-    assert stated == [f"{n:,}" for n in (limits.MAX_PIXELS, limits.MAX_OBJECTS, limits.MAX_VIEWS)]
+    stated = re.findall(r"[\d,]+\d", page.split("The limits are")[1].split(".")[0])
+    assert stated == [f"{n:,}" for n in (limits.MAX_OBJECTS, limits.MAX_VIEWS, limits.MAX_PIXELS)]
 
 
 @pytest.mark.parametrize(
@@ -133,6 +132,7 @@ def test_the_manual_states_the_limits():
     [
         {"components": 1},
         {"resolution": limits.MIN_RESOLUTION},
+        {"occlusion": True, "resolution": 8},
         {"components": 255, "augment": "none"},
         {"components": np.int64(20), "false_reject": np.float32(0.5), "resolution": np.uint8(16)},
         {"augment": Augment(0, 0, 0, 0, 0)},
