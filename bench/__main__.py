@@ -1,31 +1,32 @@
 """python -m bench [NAME...]: print the tables of some benchmarks, or of all."""
 
 import argparse
-import platform
+import sys
+import time
 import warnings
 from importlib import import_module
 
 import eigenpose
 
+from . import settings
+
 NAMES = (
-    "speed",
-    "growth",
-    "inputs",
-    "native",
-    "costs",
-    "accuracy",
-    "occlusion",
-    "circle-paper",
-    "covariance-paper",
-    "departures",
+    *("speed", "inputs", "native", "costs", "growth"),
+    *("accuracy", "occlusion", "tilt", "find"),
+    *("circle-paper", "covariance-paper", "departures"),
 )
 
 parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
-names = parser.parse_args().names or NAMES
-if strays := set(names) - set(NAMES):
+mode = parser.add_mutually_exclusive_group()
+mode.add_argument("--write", action="store_true", help="replace the tables and plots in docs/")
+mode.add_argument("--tiny", action="store_true", help="only check that the benchmarks run")
+arguments = parser.parse_args()
+if strays := set(arguments.names) - set(NAMES):
     parser.error(f"there is no benchmark {strays.pop()!r}; choose from {', '.join(NAMES)}")
+settings.write, settings.tiny = arguments.write, arguments.tiny
 warnings.simplefilter("ignore", eigenpose.TrainingWarning)
-print(f"{platform.machine()}, {eigenpose.simd()}, Python {platform.python_version()}\n")
-for name in names:
+for name in arguments.names or NAMES:
+    start = time.perf_counter()
     import_module(f".{name.replace('-', '_')}", __package__).main()
+    print(f"{name} took {time.perf_counter() - start:.0f} s\n", file=sys.stderr)

@@ -1,86 +1,84 @@
-"""Angle error and honesty, beside nearest-view matching and the small CNN."""
+"""Angle error, trust and placement at a fixed station, beside the peers."""
+
+import numpy as np
 
 import eigenpose
-from eigenpose.synthetic import clean, jitter, relight
+from eigenpose.synthetic import clean, jitter, relight, warp
 
 from . import cnn, data, peers
-from .data import Split
-from .tables import print_table
-from .workloads import Score, twenty_objects
+from .data import Photos
+from .settings import sized
+from .tables import publish
+from .workloads import Score, Workload, forced, only, rendered, twenty_objects
 
-_FAULTS = clean, jitter, relight
-_OURS = ["named %", "mean", "median", "p95", "refused %", "wrong but ok %"]
+COLUMNS = "mean", "median", "ok %", "wrong but ok %"
+_FAULTS = {"clean": clean, "jittered": jitter, "relit": relight}
 
 
 def main() -> None:
-    for views in data.VIEWS:
-        _against_peers(views)
-    _other_sets()
+    by_views = {views: twenty_objects(views) for views in (36, 18, 12)[: sized(3, 1)]}
+    _against_peers(by_views[36])
+    _by_views({f"{views} views": w for views, w in by_views.items()} | {"Rendered": rendered(36)})
+    _placement(by_views[36])
+    _dials()
 
 
-def _errors(score: Score) -> list[float]:
-    return [score.named, score.mean, score.percentile(50), score.percentile(95)]
+def figures(score: Score, usual: Score | None = None) -> list[float]:
+    """`COLUMNS`: errors under forced choice, then what the default model does with the frames."""
+    return [score.mean, score.median, (usual or score).ok, (usual or score).wrong_but_ok]
 
 
-def _ours(
-    split: Split, faults: tuple[eigenpose.synthetic.Fault, ...], color: str | None = None
-) -> list[list[float]]:
-    """A row for each fault: errors under forced choice, then what the default model does."""
-    forced, usual = (
-        eigenpose.train(*split.train, false_reject=share, color=color) for share in (0, 0.01)
-    )
-    rows = []
-    for fault in faults:
-        frames = split.test.spoiled(fault, seed=3)
-        judged = eigenpose.evaluate(usual, *frames).overall
-        score = Score.of_batch(forced.predict_batch(frames.images), frames, forced)
-        rows.append([*_errors(score), 100 * judged.unknown, 100 * judged.wrong_but_ok])
-    return rows
+def our_figures(model: eigenpose.Model, frames: Photos) -> list[float]:
+    return figures(Score.of(forced(model), frames), Score.of(model, frames))
 
 
-def _against_peers(views: int) -> None:
-    name, split = twenty_objects(views)
-    rivals = (
-        peers.NumpyPca(split.train),
-        peers.AugmentedPca(split.train),
-        cnn.train(split.train).peer,
-    )
-    rows: list[list[object]] = []
-    for fault, ours in zip(_FAULTS, _ours(split, _FAULTS), strict=True):
-        frames = split.test.spoiled(fault, seed=3)
-        rows.append([f"{fault.__name__}: eigenpose", *ours])
+def _against_peers(work: Workload) -> None:
+    rivals, rows = [peers.NumpyPca(work.train), cnn.train(work.train).peer], []
+    for title, fault in _FAULTS.items():
+        frames = work.test.spoiled(fault, seed=3)
+        rows.append([f"**{title}: eigenpose**", *our_figures(work.model, frames)])
         for peer in rivals:
-            score = Score.of(*peer.many(frames.images), frames, split.train.names)
-            # A peer never refuses, so every answer counts as ok.
-            rows.append(
-                [f"{fault.__name__}: {peer.name}", *_errors(score), None, 100 * score.wrong.mean()]
-            )
-    print_table(f"{name}, {views} views", ["", *_OURS], rows)
+            rows.append([peer.name, *figures(Score.of_peer(peer.many, frames, work.train.names))])
+    publish("accuracy", [work.name, *COLUMNS], rows)
 
 
-def _other_sets() -> None:
-    sets = {
-        "rendered, dark": data.rendered(background=0.05),
-        "rendered, light": data.rendered(background=0.9),
-        "rendered, 12 views": data.rendered(views=12),
-    }
-    for name, photos in (
-        ("COIL-100, first 50", data.coil100()),
-        ("whole frames", data.whole_frames()),
-    ):
-        if photos is not None:
-            sets[name] = data.split(photos)
-    rows: list[list[object]] = []
-    for name, split in sets.items():
-        faults = clean, relight
-        rows += [
-            [f"{name}, {f.__name__}", *row]
-            for f, row in zip(faults, _ours(split, faults), strict=True)
+def _by_views(workloads: dict[str, Workload]) -> None:
+    rows = []
+    for title, work in workloads.items():
+        frames, names = work.test.spoiled(relight, seed=3), work.train.names
+        halves = names[::2], names[1::2]
+        accepted = [
+            Score.of(only(work.model, known), work.test.only(others)).ok
+            for known, others in (halves, halves[::-1])
         ]
+        batch, usual = work.model.predict_batch(frames.images), Score.of(work.model, frames)
+        covered = np.mean((usual.error <= 2 * batch.sigma)[usual.accepted])
+        rows.append([title, *our_figures(work.model, frames), 100 * covered, np.mean(accepted)])
+    name = next(iter(workloads.values())).name
+    publish("views", [name, *COLUMNS, "in 2 sigma %", "strangers ok %"], rows)
 
-    dials = data.dials()
-    rows += [[f"mixed dials, color={c!r}", *_ours(dials, (clean,), c)[0]] for c in (None, "rgb")]
-    nearest = peers.NumpyPca(dials.train)
-    score = Score.of(*nearest.many(dials.test.images), dials.test, dials.train.names)
-    rows.append([f"mixed dials, {nearest.name}", *_errors(score), None, 100 * score.wrong.mean()])
-    print_table("Other sets", ["", *_OURS], rows)
+
+def _placement(work: Workload) -> None:
+    rng, side = np.random.default_rng(4), work.test.images.shape[1]
+    moves = rng.uniform(-1, 1, (len(work.test.labels), 4)) * (0.06, 0.06, 8, 0.06) + (0, 0, 0, 1)
+    batch = work.model.predict_batch(list(map(warp, work.test.images, *moves.T)))
+    x, y = ((side - 1) / 2 + side * moves[:, :2]).T
+    errors = {
+        f"position, pixels of {side}": np.hypot(batch.x - x, batch.y - y),
+        "roll, degrees": abs(batch.roll - moves[:, 2]),
+        "scale, %": 100 * abs(batch.scale / moves[:, 3] - 1),
+    }
+    ok = batch.status == "ok"
+    rows = [[name, off[ok].mean(), np.percentile(off[ok], 95)] for name, off in errors.items()]
+    publish("placement", [work.name, "mean", "p95"], rows)
+
+
+def _dials() -> None:
+    train, test = data.dials(sized(1400, 100), sized(400, 20))
+    rows = [
+        [title, *our_figures(eigenpose.train(*train, color=color), test)]
+        for title, color in (("eigenpose", None), ('eigenpose, `color="rgb"`', "rgb"))
+    ]
+    ridge = peers.KernelRidge(train, copies=1)
+    rows.append([ridge.name, *figures(Score.of_peer(ridge.many, test, train.names))])
+    publish("dials", ["Rendered dials", *COLUMNS], rows)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.figure import FigureBase
 
-import eigenpose
 from eigenpose.report.plots import AMBER, BLUE, GREY
 from eigenpose.training.arrays import Array, wrapped
 from eigenpose.training.fit.circle import CircleFit, CircleMap
 
 from . import data
-from .papers import coil20_or_skip, drawing, forced
-from .tables import print_table
+from .papers import drawing
+from .settings import sized
+from .tables import publish
 
 _EPSILON = 0.01
 _EPSILONS = (10, 3, 1, 0.3, 0.1, 0.03, 0.01, 0.001)
@@ -51,12 +51,15 @@ class Subject:
 
 
 def main() -> None:
-    _reproduce("Rendered", "rendered", data.rendered(objects=20, views=128, tests=64))
-    if coil := coil20_or_skip():
-        _reproduce("COIL-20", "coil", data.split(coil))
+    rendered = data.rendered(sized(20, 2), views=sized(128, 24), tests=sized(64, 4))
+    columns = {"Rendered": _reproduce("rendered", rendered)}
+    if coil := data.coil20():
+        columns["COIL-20"] = _reproduce("coil", data.split(coil))
+    rows = [[name, *(each[name] for each in columns.values())] for name in columns["Rendered"]]
+    publish("circle", ["", *columns], rows)
 
 
-def _reproduce(title: str, stem: str, split: data.Split) -> None:
+def _reproduce(stem: str, split: data.Split) -> dict[str, object]:
     names = split.train.names
     subjects = [Subject(split, name) for name in names]
     outcomes = [subject.outcome() for subject in subjects]
@@ -68,15 +71,12 @@ def _reproduce(title: str, stem: str, split: data.Split) -> None:
         if views % stride == 0
     ]
 
-    print_table(f"{title}: epsilon {_EPSILON}", ["", "value"], _summary(split, outcomes))
-    rows = [(f"{epsilon:g}", *figures) for epsilon, *figures in by_epsilon]
-    print_table(f"{title}: by epsilon", ["epsilon", *_ERRORS, "mean p"], rows)
-    print_table(f"{title}: by training views", ["views", *_ERRORS, "mean p"], by_views)
     with drawing(f"circle-{stem}", 6.6) as figure:
         top, middle, bottom = figure.subfigures(3, 1, height_ratios=[1, 1.15, 1.05])
         _draw_convergence(top, subjects[0], names[0])
         _draw_objects(middle, outcomes)
         _draw_trends(bottom, np.array(by_epsilon), np.array(by_views))
+    return dict(_summary(split, outcomes))
 
 
 def _vectors(photos: data.Photos) -> Array:
@@ -94,7 +94,6 @@ def _summary(split: data.Split, outcomes: list[Outcome]) -> list[tuple[str, obje
     frames = _vectors(split.test)
     radii = np.array([np.linalg.norm(frames @ o.map.rows.T, axis=1) for o in outcomes])
     by_radius = np.abs(radii - 1).argmin(0) == split.test.indices(split.train.names)
-    product = eigenpose.evaluate(forced(split.train, method="circle"), *split.test).overall
     return [
         *zip((*_ERRORS, "mean p"), _means(outcomes), strict=True),
         ("objects where the map wins", sum(o.circle.mean() < o.search.mean() for o in outcomes)),
@@ -102,8 +101,6 @@ def _summary(split: data.Split, outcomes: list[Outcome]) -> list[tuple[str, obje
         ("energy ratio, greatest", ratios.max()),
         ("correlation of energy ratio and error", np.corrcoef(ratios, errors)[0, 1]),
         ("named by the radius nearest 1, %", 100 * by_radius.mean()),
-        ('named by method="circle", %', 100 * product.named),
-        ('method="circle", mean error', product.mean),
     ]
 
 
@@ -142,7 +139,7 @@ def _draw_objects(figure: FigureBase, outcomes: list[Outcome]) -> None:
     errors.set_xticks(places, order + 1)
     errors.legend(frameon=False, ncols=2, loc="upper left", borderaxespad=0)
     ratios.bar(places, [outcome.map.energy_ratio for outcome in ranked], color=BLUE)
-    ratios.set(ylim=(0, 1), xticks=[], xlabel="the same objects", ylabel="energy ratio")
+    ratios.set(xticks=[], xlabel="the same objects", ylabel="energy ratio")
 
 
 def _draw_trends(figure: FigureBase, by_epsilon: Array, by_views: Array) -> None:

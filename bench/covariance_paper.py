@@ -1,56 +1,51 @@
-"""The experiments of the paper on appearance manifolds with embedded covariances, on COIL-20.
+"""The experiments of the paper on appearance manifolds with embedded covariances.
 
 The eigenimages are plain, and the distance is Mahalanobis alone, with no ridge and no shortlist.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from eigenpose import synthetic
 from eigenpose.report.plots import AMBER, BLUE, GREY, RED
 from eigenpose.training.analyse.curves import trace
 from eigenpose.training.analyse.smoother import Smoother
 from eigenpose.training.arrays import Array, covariances
 from eigenpose.training.augment.copies import Copier
 from eigenpose.training.augment.degradations import PAPER, Degradation
-from eigenpose.training.fit.manifold import NOISE, Knots, constrain, view_gaussians
+from eigenpose.training.fit.manifold import Knots, constrain, view_gaussians
+from eigenpose.training.fit.tables import whitening
 from eigenpose.training.prepare.photos import group, shrink
 from eigenpose.training.prepare.view import WHOLE, View, source_side
 
 from . import data
-from .papers import coil20_or_skip, drawing, forced
-from .tables import print_table
+from .papers import drawing
+from .settings import sized
+from .tables import publish
 
 _SIDE = 32
 _DRAWS = (Degradation(), *PAPER)
 _COMPONENTS = (5, 10, 20)  # 26 copies give a covariance of rank 25 at most
 _PLACES = np.arange(0, 360, 2.5)
-_PUBLISHED = {"pe": 76.19, "cc": 79.37, "ci": 93.65, "pi": 94.05}
 _COLORS = {"pe": GREY, "cc": AMBER, "ci": RED, "pi": BLUE}
 _EFFECTS = {
     "Figure 5: shift, pixels of 32": np.array([draw.dx * _SIDE for draw in _DRAWS]),
     "Figure 6: rotation, degrees": np.array([draw.roll for draw in _DRAWS]),
     "Figure 7: blur, % of the width": np.array([draw.blur_x * 100 for draw in _DRAWS]),
 }
-_SHIFT = 6
-_CLEAN, _SHIFTED = "clean", f"shift {_SHIFT}"
 _COLUMNS = {
-    _CLEAN: [Degradation()],
-    _SHIFTED: [Degradation(dx=sign * _SHIFT / _SIDE) for sign in (-1, 1)],
-    "shift 15": [Degradation(dx=sign * 15 / _SIDE) for sign in (-1, 1)],
+    "clean": [Degradation()],
+    "shift 6": [Degradation(dx=sign * 6 / _SIDE) for sign in (-1, 1)],
     "rotation 20": [Degradation(roll=sign * 20) for sign in (-1, 1)],
-    "blur 25": [Degradation(blur_x=0.25)],
     "all 26": list(_DRAWS),
 }
 
 
 def main() -> None:
-    coil = coil20_or_skip()
-    if coil is None:
-        return
-    split = data.split(coil)
+    coil = data.coil20()
+    split = data.split(coil or data.rendered(sized(20, 2), views=72, tests=1).train)
     learned, tested = (_copies(photos) for photos in split)
     flat = learned.reshape(-1, _SIDE**2)
     basis = np.linalg.eigh(covariances(flat))[1][:, ::-1][:, : max(_COMPONENTS)]
@@ -60,15 +55,15 @@ def main() -> None:
     named = {
         (size, method): _named(learned[..., :size], train_angles, tested[..., :size], method)
         for size in _COMPONENTS
-        for method in _PUBLISHED
+        for method in _COLORS
     }
-    _report_recognition(named, _named(learned, train_angles, tested, "pi", NOISE))
+    with_ridge = _named(learned, train_angles, tested, "pi", ridge=True)
+    _report_recognition("COIL-20" if coil else "Rendered", named, with_ridge)
     _report_ellipses(
         learned[:, np.isin(train_angles, [0, 90]), :, :2],
         tested[:, test_angles == 45, :, :2][:, 0],
-        coil.names,
+        split.train.names,
     )
-    _report_product(split)
 
 
 def _copies(photos: data.Photos) -> Array:
@@ -76,8 +71,9 @@ def _copies(photos: data.Photos) -> Array:
     used = np.ones((source_side(_SIDE),) * 2, bool)
     copier = Copier(View(_SIDE, 1, WHOLE, (1, 1), np.ones((_SIDE, _SIDE), np.uint8), used, used))
     small = np.concatenate([shrink(each, WHOLE, used, None).pixels for each in group(*photos)])
+    layers = np.concatenate([small, np.ones_like(small)], axis=3)
     # One draw a call, so that the backdrop fills in behind every copy.
-    copies = np.concatenate([copier.vectors(small, [draw]) for draw in _DRAWS], axis=1)
+    copies = np.concatenate([copier.vectors(layers, [draw], 1) for draw in _DRAWS], axis=1)
     return copies.reshape(len(photos.names), -1, *copies.shape[1:])
 
 
@@ -87,34 +83,34 @@ def _gaussians(copies: Array, angles: Array, period: float, method: str, at: Arr
     places = (at - curve.start) % period
     knots = view_gaussians(Smoother(curve, None), copies[curve.photos], method, places)
     if method == "pe":
-        return Knots(knots.means, np.broadcast_to(np.eye(copies.shape[2]), knots.covariances.shape))
+        return replace(knots, covariances=constrain(knots.covariances, method))
     return knots
 
 
-def _named(learned: Array, angles: Array, tested: Array, method: str, noise: float = 0) -> Array:
+def _named(learned: Array, angles: Array, tested: Array, method: str, ridge: bool = False) -> Array:
     """For each draw, the percentage of test frames that lie nearest their own object."""
     points, distances = tested.reshape(-1, tested.shape[-1]), []
     for copies in learned:
         knots = _gaussians(copies, angles, 360, method, _PLACES)
-        knots = Knots(knots.means, constrain(knots.covariances, method, noise)) if noise else knots
+        spread = constrain(knots.covariances, method) if ridge else knots.covariances
         nearest = np.full(len(points), np.inf)
-        for mean, whitening in zip(knots.means, knots.whitening(), strict=True):
-            offsets = points @ whitening.T
-            offsets -= whitening @ mean
+        for mean, factor in zip(knots.means, whitening(spread), strict=True):
+            offsets = points @ factor.T
+            offsets -= factor @ mean
             nearest = np.minimum(nearest, np.einsum("ij,ij->i", offsets, offsets))
         distances.append(nearest)
     answers = np.argmin(distances, axis=0).reshape(tested.shape[:-1])
     return 100 * np.mean(answers == np.arange(len(tested))[:, None, None], axis=(0, 1))
 
 
-def _report_recognition(named: dict[tuple[int, str], Array], with_ridge: Array) -> None:
+def _report_recognition(title: str, named: dict[tuple[int, str], Array], with_ridge: Array) -> None:
     columns = [[_DRAWS.index(draw) for draw in draws] for draws in _COLUMNS.values()]
     rows = [
-        (method.upper(), size, _PUBLISHED[method], *(shares[each].mean() for each in columns))
+        (f"{method.upper()}, {size}", *(shares[each].mean() for each in columns))
         for (size, method), shares in named.items()
     ]
-    rows.append(("PI, ridge", max(_COMPONENTS), None, *(with_ridge[c].mean() for c in columns)))
-    print_table("Named, %", ["method", "components", "paper, clean", *_COLUMNS], rows)
+    rows.append((f"PI, {max(_COMPONENTS)}, ridge", *(with_ridge[c].mean() for c in columns)))
+    publish("covariance", [title, *_COLUMNS], rows)
     with drawing("covariance", 6) as figure:
         grid = figure.subplots(len(_COMPONENTS), len(_EFFECTS), sharex="col", sharey=True)
         for (size, method), shares in named.items():
@@ -148,8 +144,8 @@ def _report_ellipses(ends: Array, truths: Array, names: Sequence[str]) -> None:
         for method, knots in learned.items()
     }
     least = np.min(list(misses.values()), axis=0)
-    print_table(
-        "Covariance at 45 degrees, learned from 0 and 90",
+    publish(
+        "ellipses",
         ["method", "mean relative error", "median", "objects where it is closest"],
         [
             (method.upper(), miss.mean(), np.median(miss), np.isclose(miss, least).sum())
@@ -157,7 +153,7 @@ def _report_ellipses(ends: Array, truths: Array, names: Sequence[str]) -> None:
         ],
     )
     with drawing("ellipses", 2.3) as figure:
-        for index, axes in enumerate(figure.subplots(1, 5)):
+        for index, axes in enumerate(figure.subplots(1, min(len(names), 5))):
             axes.plot(*(truths[index] - truths[index].mean(0)).T, ".", color=GREY, markersize=3)
             _draw_ellipse(axes, true[index], color="black", label="truth")
             for method, knots in learned.items():
@@ -171,21 +167,3 @@ def _report_ellipses(ends: Array, truths: Array, names: Sequence[str]) -> None:
 def _draw_ellipse(axes: Axes, covariance: Array, **style: object) -> None:
     turn = np.linspace(0, 2 * np.pi, 100)
     axes.plot(*2 * np.linalg.cholesky(covariance) @ [np.cos(turn), np.sin(turn)], **style)
-
-
-def _report_product(split: data.Split) -> None:
-    """The same four methods as `train` builds them, searched exhaustively."""
-    shifted = split.test.spoiled(
-        lambda image, rng: synthetic.warp(image, dx=rng.choice([-_SHIFT, _SHIFT]) / _SIDE)
-    )
-    size, rows = max(_COMPONENTS), []
-    for method in _PUBLISHED:
-        model = forced(
-            split.train, method=method, augment="paper", resolution=_SIDE, components=size
-        )
-        right = [
-            np.array([model.candidates(image, 1)[0].label for image in test.images]) == test.labels
-            for test in (split.test, shifted)
-        ]
-        rows.append((method.upper(), *100 * np.mean(right, axis=1)))
-    print_table(f"Named by train at {size} components, %", ["method", _CLEAN, _SHIFTED], rows)

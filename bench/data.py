@@ -1,5 +1,6 @@
 """The photos that benchmarks train and test on: COIL, rendered solids and rendered dials."""
 
+import csv
 import hashlib
 import os
 from collections.abc import Iterable
@@ -12,18 +13,19 @@ from PIL import Image
 
 from eigenpose import synthetic
 
+from . import settings
+
 CACHE = Path(__file__).parent / ".cache"
-VIEWS = (36, 24, 12, 8)
 _COIL_VIEWS = 72
 
 Pixels = NDArray[np.uint8]
 
 
 class Photos(NamedTuple):
-    """A stack of images with an angle and a label each, so that `train(*photos)` works."""
+    """A stack of images with a pose and a label each, so that `train(*photos)` works."""
 
     images: Pixels
-    angles: NDArray[np.float64]
+    angles: NDArray[np.float64]  # or (angle, tilt) pairs
     labels: list[str]
 
     @property
@@ -54,19 +56,45 @@ class Split(NamedTuple):
     test: Photos
 
 
+def directions(poses: NDArray[np.floating]) -> NDArray[np.float64]:
+    """Unit vectors: on a circle for angles, and on a sphere for (angle, tilt) pairs."""
+    radians = np.radians(poses, dtype=np.float64)
+    if radians.ndim == 1:
+        return np.c_[np.cos(radians), np.sin(radians)]
+    return np.c_[directions(poses[:, 0]) * np.cos(radians[:, 1:]), np.sin(radians[:, 1])]
+
+
+def poses_of(vectors: NDArray[np.floating]) -> NDArray[np.float64]:
+    """The inverse of `directions`, for vectors of any length."""
+    x, y, *z = vectors.astype(np.float64).T
+    angles = np.degrees(np.arctan2(y, x)) % 360
+    return np.c_[angles, np.degrees(np.arctan2(z[0], np.hypot(x, y)))] if z else angles
+
+
 def coil20() -> Photos | None:
-    """COIL-20: 128x128 grey. Like every COIL set, None unless EIGENPOSE_DATA names its parent."""
-    return _coil("coil20", objects=20, numbering=1)
+    """COIL-20: 128x128 grey. Like all real photos, None unless EIGENPOSE_DATA names its parent."""
+    root = os.environ.get("EIGENPOSE_DATA")
+    if not root:
+        return None
+    labels = [f"obj{number + 1}" for number in range(settings.sized(20, 2))]
+    shots = [(label, view) for label in labels for view in range(_COIL_VIEWS)]
+    return Photos(
+        _read(Path(root, "coil20", f"{label}__{view}.png") for label, view in shots),
+        np.array([view * 360 / _COIL_VIEWS for _, view in shots]),
+        [label for label, _ in shots],
+    )
 
 
-def coil100() -> Photos | None:
-    """The first 50 objects of COIL-100: 128x128 RGB."""
-    return _coil("coil100-first50", objects=50, numbering=5)
-
-
-def whole_frames() -> Photos | None:
-    """Five objects of COIL-20, uncropped: 448x416 grey."""
-    return _coil("coil20-frames", objects=5, numbering=1)
+def dino() -> Split | None:
+    """The Middlebury dino over a hemisphere: 128x128 grey, split as its table says."""
+    root = os.environ.get("EIGENPOSE_DATA")
+    if not root:
+        return None
+    folder = Path(root, "tilt", "dino")
+    rows = list(csv.DictReader((folder / "labels.csv").read_text().splitlines()))
+    poses = np.array([(row["angle"], row["tilt"]) for row in rows], float)
+    photos = Photos(_read(folder / row["file"] for row in rows), poses, ["dino"] * len(rows))
+    return Split(*(photos.take([row["split"] == part for row in rows]) for part in Split._fields))
 
 
 def split(photos: Photos, views: int = 36) -> Split:
@@ -77,20 +105,34 @@ def split(photos: Photos, views: int = 36) -> Split:
     return Split(photos.take(learned), photos.take(~learned))
 
 
-def rendered(objects: int = 20, views: int = 36, tests: int = 36, **render_options: Any) -> Split:
+def rendered(objects: int, views: int = 36, tests: int = 36, **render_options: Any) -> Split:
     """Solids at evenly spaced training views, and each at `tests` random angles of its own."""
     even = np.tile(np.arange(views) * 360 / views, (objects, 1))
     anywhere = np.random.default_rng(0).uniform(0, 360, (objects, tests))
     return Split(_solids(even, render_options), _solids(anywhere, render_options))
 
 
-def dials(photos: int = 1400, tests: int = 400) -> Split:
+def hemisphere(views: int, tests: int) -> Split:
+    """One solid on a spiral of poses from 0 to 70 degrees of tilt, and at random ones within."""
+    solid, rng = synthetic.Solid(0), np.random.default_rng(0)
+    heights = np.linspace(0, np.sin(np.radians(70)), views)
+    spiral = np.c_[np.arange(views) * 137.508 % 360, np.degrees(np.arcsin(heights))]
+
+    def draw(poses: NDArray[np.float64]) -> Photos:
+        images = np.array([solid.render(angle, tilt=tilt) for angle, tilt in poses])
+        return Photos(images, poses, ["solid0"] * len(poses))
+
+    return Split(draw(spiral), draw(rng.uniform((0, 5), (360, 65), (tests, 2))))
+
+
+def dials(photos: int, tests: int) -> Split:
     """Meter dials under one label, every photo of another specimen and at its own angle."""
 
     def draw(count: int, seed: int) -> Photos:
         rng = np.random.default_rng(seed)
         angles = rng.uniform(0, 360, count)
-        return Photos(np.array([synthetic.dial(a, rng) for a in angles]), angles, ["dial"] * count)
+        images = np.array([synthetic.dial(angle, rng, varied=True) for angle in angles])
+        return Photos(images, angles, ["dial"] * count)
 
     return Split(draw(photos, seed=0), draw(tests, seed=1))
 
@@ -108,18 +150,8 @@ def cache_path(stem: str, *inputs: object) -> Path:
     return CACHE / f"{stem}-{digest.hexdigest()[:16]}"
 
 
-def _coil(folder: str, objects: int, numbering: int) -> Photos | None:
-    """Read files like obj7__N.png, where N rises by `numbering` from one view to the next."""
-    root = os.environ.get("EIGENPOSE_DATA")
-    if not root:
-        return None
-    shots = [(f"obj{number + 1}", view) for number in range(objects) for view in range(_COIL_VIEWS)]
-    files = [Path(root, folder, f"{label}__{view * numbering}.png") for label, view in shots]
-    return Photos(
-        np.array([np.asarray(Image.open(file)) for file in files]),
-        np.array([view * 360 / _COIL_VIEWS for _, view in shots]),
-        [label for label, _ in shots],
-    )
+def _read(files: Iterable[Path]) -> Pixels:
+    return np.array([np.asarray(Image.open(file)) for file in files])
 
 
 def _solids(angles: NDArray[np.floating], options: dict[str, Any]) -> Photos:

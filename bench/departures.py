@@ -1,82 +1,96 @@
-"""What each default that departs from the papers gains: undo one at a time, and measure."""
+"""The five methods, and what each default that departs from the papers gains."""
 
 from collections.abc import Iterator
+from typing import Any
 from unittest.mock import patch
 
 import numpy as np
+from scipy.interpolate import CubicSpline
+from sklearn.metrics.pairwise import euclidean_distances
 
 import eigenpose
-from eigenpose import synthetic
-from eigenpose.training import learner
+from eigenpose.schema.records import Array, ObjectModel
+from eigenpose.synthetic import jitter
 from eigenpose.training.analyse import morph
-from eigenpose.training.analyse.curves import trace
-from eigenpose.training.arrays import wrapped
-from eigenpose.training.fit import basis, manifold
+from eigenpose.training.fit import eigenimages, manifold
 from eigenpose.training.options import METHODS
 
-from . import data
-from .papers import coil20_or_skip, forced
-from .tables import print_table
+from .data import Pixels
+from .tables import publish
+from .workloads import Score, Workload, forced, twenty_objects
 
-_VIEWS, _FEW_VIEWS = 36, 12
-_SOLIDS = 10
-_FIGURES = ("named clean, %", "error clean", "named jittered, %", "error jittered")
+_FIGURES = "error, clean", "error, jittered", "named, jittered %"
+_PLACES = 1440  # in a period, at which the float64 search measures
 
-Row = tuple[object, ...]
+Row = list[object]
 
 
 class Trial:
     """Training photos, and test photos both clean and jittered."""
 
-    def __init__(self, split: data.Split) -> None:
-        self.photos = split.train
-        self._tests = split.test, split.test.spoiled(synthetic.jitter)
+    def __init__(self, work: Workload) -> None:
+        self.work, self._tests = work, (work.test, work.test.spoiled(jitter, seed=3))
 
-    def row(self, name: str, model: eigenpose.Model, step: float | None = None) -> Row:
-        """Errors are means over the rightly named frames, with answers rounded to `step`."""
-        figures = []
-        for test in self._tests:
-            frames = eigenpose.evaluate(model, *test).frames
-            errors = frames.error
-            if step:
-                errors = errors - wrapped(frames.angle, step)
-            figures += [100 * np.mean(frames.label == frames.true_label), np.nanmean(abs(errors))]
-        return name, *figures
+    def trained(self, name: str, **options: Any) -> Row:
+        return self.row(name, eigenpose.train(*self.work.train, **options))
+
+    def row(self, name: str, model: eigenpose.Model) -> Row:
+        return _row(name, *(Score.of(forced(model), test) for test in self._tests))
+
+    def searched(self, name: str, *, determinant: bool) -> Row:
+        """The lowest score over every object and angle, in float64 and with no second look."""
+        model = self.work.model
+
+        def search(stack: Pixels) -> tuple[Array, Array]:
+            points = np.array([model.project(frame) for frame in stack], np.float64)
+            found = [_lowest(own, points, determinant) for own in model._contents.objects]
+            scores, angles = np.swapaxes(found, 0, 1)
+            return scores.argmin(0), angles[scores.argmin(0), np.arange(len(stack))]
+
+        return _row(name, *(Score.of_peer(search, t, self.work.train.names) for t in self._tests))
 
 
 def main() -> None:
-    if coil := coil20_or_skip():
-        _report("COIL-20", *(Trial(data.split(coil, views)) for views in (_VIEWS, _FEW_VIEWS)))
-    _report("Rendered", *(Trial(data.rendered(_SOLIDS, views)) for views in (_VIEWS, _FEW_VIEWS)))
+    dense, sparse = Trial(twenty_objects(36)), Trial(twenty_objects(12))
+    rows = [dense.row('`"pi"`', dense.work.model)]
+    rows += [dense.trained(f'`"{method}"`', method=method) for method in METHODS if method != "pi"]
+    publish("methods", [dense.work.name, *_FIGURES], rows)
+    publish("departures", [dense.work.name, *_FIGURES], list(_undone(dense, sparse)))
 
 
-def _report(title: str, dense: Trial, sparse: Trial) -> None:
-    models = {method: forced(dense.photos, method=method) for method in METHODS}
-    rows = [dense.row(method, model) for method, model in models.items()]
-    print_table(f"{title}: methods at their defaults", ["method", *_FIGURES], rows)
-    rows = [*_undone(dense, models["pi"]), *_with_and_without_flow(sparse)]
-    print_table(f"{title}: departures", ["model", *_FIGURES], rows)
+def _row(name: str, clean: Score, jittered: Score) -> Row:
+    return [name, clean.mean, jittered.mean, jittered.named]
 
 
-def _undone(trial: Trial, default: eigenpose.Model) -> Iterator[Row]:
-    photos = trial.photos
-    yield trial.row("defaults", default)
-    yield trial.row("the paper's 25 copies", forced(photos, augment="paper"))
-    with patch.object(basis, "_SMOOTHING", 0.0):
-        yield trial.row("plain eigenimages", forced(photos))
-    with patch.object(basis, "_MIRRORED_LOSS", 0.0):
-        yield trial.row("eigenimages that are not mirrored", forced(photos))
-    with patch.object(learner, "_PACKED_OBJECTS", np.inf):
-        yield trial.row("factors that are not packed", forced(photos))
+def _undone(dense: Trial, sparse: Trial) -> Iterator[Row]:
+    yield dense.searched("lowest score, with log-determinant", determinant=True)
+    yield dense.searched("lowest Mahalanobis distance", determinant=False)
+    yield dense.trained("the paper's 25 copies", augment="paper")
+    with patch.object(eigenimages, "_MIRRORED_LOSS", 0.0):
+        yield dense.trained("eigenimages not mirrored")
     with patch.object(manifold, "_MISS", 0.0):
-        yield trial.row("no spline error in the covariance", forced(photos))
-    (curve,) = trace(np.unique(photos.angles), 360)
-    yield trial.row("angle rounded to a knot", default, curve.step)
-    yield trial.row("angle rounded to a view", default, curve.spacing)
-    yield trial.row("32 cells a side", forced(photos, resolution=32))
-
-
-def _with_and_without_flow(trial: Trial) -> Iterator[Row]:
-    yield trial.row(f"{_FEW_VIEWS} views, defaults", forced(trial.photos))
+        yield dense.trained("no interpolation error")
+    yield dense.trained("32 cells a side", resolution=32)
+    yield sparse.row("12 views", sparse.work.model)
     with patch.object(morph, "_WIDE", np.inf):
-        yield trial.row(f"{_FEW_VIEWS} views, no optical flow", forced(trial.photos))
+        yield sparse.trained("12 views, no optical flow")
+
+
+def _lowest(own: ObjectModel, points: Array, determinant: bool) -> tuple[Array, Array]:
+    """Each point's lowest score on one closed curve, and the angle at which it lies."""
+    ((turn, _),), tables = own.sheets, own.manifold
+    means, (count, size) = tables.means.astype(np.float64), tables.gains.shape
+    places = np.arange(_PLACES) / _PLACES
+    knots = np.linspace(0, 1, turn.knots + 1)
+    curve = CubicSpline(knots, np.r_[means, means[:1]], bc_type="periodic")(places)
+    scores = np.zeros((_PLACES, len(points)))
+    for root, gains, one in zip(tables.roots, tables.gains, np.eye(count), strict=True):
+        factor = np.zeros((size, size))
+        factor[np.tril_indices(size)] = root
+        factor *= gains[:, None]
+        weights = np.interp(places, np.arange(count) / count, one, period=1)
+        near = weights > 0
+        misfits = euclidean_distances(curve[near] @ factor.T, points @ factor.T, squared=True)
+        volume = -2 * np.log(factor.diagonal()).sum() if determinant else 0
+        scores[near] += weights[near, None] * (misfits + volume)
+    return scores.min(0), turn.start + own.period * places[scores.argmin(0)]

@@ -1,71 +1,72 @@
-"""How the time of a frame depends on the objects, the method, and what the frame shows."""
+"""Time and naming against the number of objects.
+
+Training a thousand takes minutes. A flip of the frame only changes the signs of a point in a
+mirrored basis, so each of 250 trained objects gives four, and those are close look-alikes.
+"""
+
+from dataclasses import replace
 
 import numpy as np
 
 import eigenpose
-from eigenpose.synthetic import occlude
+from eigenpose.schema.records import SKETCHED, ObjectModel
 
 from . import data
-from .tables import print_table
+from .data import Photos
+from .settings import sized
+from .tables import publish
 from .timing import each, race
-from .workloads import Score, mixed, noise, twenty_objects
+from .workloads import Score, forced, mixed, rebuilt
+
+_SIDE = 64  # pixels of the photos, which training shrinks to that anyway
+_FLIPS = (1, 1), (-1, 1), (1, -1), (-1, -1)  # the steps across and down
+_FRAMES = 1000
 
 
 def main() -> None:
-    _objects()
-    _methods()
-    _contents()
+    solids = sized(250, 8)
+    train = data.rendered(solids, tests=1, size=_SIDE).train
+    trained = eigenpose.train(*train)
+    space = trained._contents.eigenspace
+    if not space.mirrored or space.region != (0, 0, 1, 1):
+        raise ValueError("flipping objects needs mirrored eigenimages of the whole frame")
+    objects = [_flipped(own, *flip) for flip in _FLIPS for own in trained._contents.objects]
+
+    rows, jobs = [], []
+    for count in (sized(20, 2), solids, len(objects)):
+        model = rebuilt(trained, objects[:count])
+        frames = mixed(_frames(min(count, solids), max(count // solids, 1)))
+        jobs.append(each(model.predict, frames.images))
+        times = race({"this": jobs[-1], "first": jobs[0]}, len(frames.labels))
+        usual, chosen = Score.of(model, frames), Score.of(forced(model), frames)
+        ratio, slips = times["this"] / times["first"], int(np.sum(usual.accepted & ~usual.right))
+        rows.append([count, times["this"], ratio, usual.ok, 100 - chosen.named, slips])
+    publish("growth", ["objects", "µs", "ratio", "ok %", "misnamed %", "of those, ok"], rows)
 
 
-def _objects() -> None:
-    jobs, facts = {}, []
-    for count in (1, 20, 100, 200, 1000):
-        split = data.rendered(count, tests=max(2, 1000 // count))
-        model, frames = eigenpose.train(*split.train), mixed(split.test)
-        some = frames.take(np.arange(1000))
-        batch = model.predict_batch(frames.images)
-        exhaustive = np.array(
-            [model.candidates(image, 1)[0].label for image in frames.images], object
-        )
-        score = Score.of_batch(batch, frames, model)
-        facts.append([score.named, score.mean, 100 * np.mean(batch.label == exhaustive)])
-        jobs[count] = each(model.predict, some.images)
-    # Each takes turns with the 20-object model, and with no other.
-    times = [race({"this": job, "twenty": jobs[20]}, 1000) for job in jobs.values()]
-    rows = [
-        [n, t["this"], t["this"] / t["twenty"], *f]
-        for n, t, f in zip(jobs, times, facts, strict=True)
-    ]
-    header = ["objects", "us", "times 20's", "named %", "mean error", "as exhaustive %"]
-    print_table("Rendered objects, half clean and half relit", header, rows)
+def _frames(solids: int, flips: int) -> Photos:
+    test = data.rendered(solids, 1, sized(_FRAMES // solids, 4), size=128).test
+    chosen = [_FLIPS[row % flips] for row in range(len(test.labels))]
+    images = [image[::y, ::x] for image, (x, y) in zip(test.images, chosen, strict=True)]
+    labels = [f"{label} {flip}" for label, flip in zip(test.labels, chosen, strict=True)]
+    return Photos(np.array(images), test.angles, labels)
 
 
-def _methods() -> None:
-    name, split = twenty_objects()
-    images = mixed(split.test).images
-    methods = "pi", "ci", "cc", "pe", "circle"
-    jobs = {m: each(eigenpose.train(*split.train, method=m).predict, images) for m in methods}
-    times = [race({m: job}, len(images))[m] for m, job in jobs.items()]
-    print_table(f"{name}, by method", ["", *methods], [["us", *times]])
-
-
-def _contents() -> None:
-    name, split = twenty_objects()
-    names = split.train.names
-    known = [label for i, label in enumerate(names) if i % 4]
-    frames = mixed(split.test)
-    stacks = {
-        "known": frames.only(known).images,
-        "strangers": frames.only(set(names) - set(known)).images,
-        "noise": noise(540),
-        "10% hidden": split.test.only(known).spoiled(occlude("flat", 0.1)).images,
-    }
-    jobs = {kind: np.resize(stack, (540, 128, 128)) for kind, stack in stacks.items()}
-    rows = []
-    for occlusion in (False, True):
-        model = eigenpose.train(*split.train.only(known), occlusion=occlusion)
-        times = [
-            race({kind: each(model.predict, stack)}, 540)[kind] for kind, stack in jobs.items()
-        ]
-        rows.append([f"occlusion={occlusion}", *times])
-    print_table(f"15 objects of {name}, us by what the frame shows", ["", *jobs], rows)
+def _flipped(own: ObjectModel, across: int, down: int) -> ObjectModel:
+    tables, drawing = own.manifold, own.drawing
+    assert drawing is not None
+    component = np.arange(tables.means.shape[1])
+    signs = across ** (component % 2) * down ** (component // 2 % 2)
+    pairs = np.outer(signs, signs)
+    moves = np.array([across, down, across * down, 1])  # x, y, roll and scale
+    manifold = replace(
+        tables,
+        means=tables.means * signs,
+        estimators=tables.estimators * signs,
+        sketches=tables.sketches * pairs[:SKETCHED, :SKETCHED],
+        roots=tables.roots * pairs[np.tril_indices(len(signs))].astype(np.int16),
+        placements=tables.placements * np.outer(moves, [*signs, 1]),
+    )
+    x, y = (np.subtract(drawing.centre, _SIDE / 2) * (across, down) + _SIDE / 2).tolist()
+    drawing = replace(drawing, views=drawing.views[..., ::down, ::across], centre=(x, y))
+    return replace(own, label=f"{own.label} {across, down}", manifold=manifold, drawing=drawing)

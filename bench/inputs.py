@@ -10,29 +10,26 @@ from numpy.typing import NDArray
 import eigenpose
 
 from . import data
-from .tables import print_table
+from .settings import sized
+from .tables import publish
 from .timing import each, race
 
 Image = NDArray[Any]
 
-SIZES = (32, 32), (128, 128), (127, 129), (640, 480), (800, 600), (1920, 1080)
+SIZES = (128, 128), (127, 129), (640, 480), (1920, 1080)
 KINDS: dict[str, Callable[[Image], Image]] = {
     "grey": lambda grey: grey,
     "RGB": lambda grey: np.dstack([grey] * 3),
-    "RGBA": lambda grey: np.dstack([grey] * 4),
     "16-bit": lambda grey: grey.astype(np.uint16) * 257,
     "float": lambda grey: grey.astype(np.float32),
-    "cropped": lambda grey: np.pad(grey, 7)[7:-7, 7:-7],
-    "mirrored": lambda grey: grey[:, ::-1].copy()[:, ::-1],
-    "Fortran": np.asfortranarray,
 }
 _STREAM = 12 << 20  # bytes of frames in a round, so that they do not stay in the fastest caches
 
 
 def main() -> None:
-    split = data.rendered(5, tests=24)
+    split = data.rendered(sized(3, 1), tests=sized(40, 4))
     rows = []
-    for size in SIZES:
+    for size in SIZES[: sized(4, 1)]:
         train = [cv2.resize(image, size) for image in split.train.images]
         model = eigenpose.train(train, split.train.angles, split.train.labels)
         cells = []
@@ -49,6 +46,4 @@ def main() -> None:
             against = f" ({times['ours'] / times['read']:.1f}x)" if each_bytes > 200_000 else ""
             cells.append(f"{times['ours']:.1f}{against}")
         rows.append(["{}x{}".format(*size), *cells])
-    print_table(
-        "us a frame, 5 objects (and times NumPy's max over the same bytes)", ["", *KINDS], rows
-    )
+    publish("inputs", ["µs", *KINDS], rows)

@@ -5,7 +5,6 @@ All of them work on 32x32 grey. A label index points into the training set's `na
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,12 +14,14 @@ import numpy as np
 import onnxruntime
 import sklearn
 from numpy.typing import NDArray
+from scipy import linalg
 from sklearn.decomposition import PCA
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.neighbors import NearestNeighbors
 
-from eigenpose.synthetic import Fault, jitter, relight
+from eigenpose.synthetic import jitter, relight
 
-from .data import Photos, Pixels
+from .data import Photos, Pixels, directions, poses_of
 
 SIDE = 32
 _CHUNK = 256  # frames of a batch handled together; more gains nothing and costs memory
@@ -55,14 +56,14 @@ def vectors(stack: Pixels) -> Floats:
     return shrink(tall, len(stack)).reshape(len(stack), -1).astype(np.float32)
 
 
-def augmented(photos: Photos, copies: int, faults: Sequence[Fault] = (jitter, relight)) -> Pixels:
-    """`copies` shrunken rows for each photo: the photo itself, then the faults in turn."""
+def augmented(photos: Photos, copies: int) -> Pixels:
+    """`copies` shrunken rows for each photo: the photo itself, then relit and jittered in turn."""
     rng = np.random.default_rng(0)
     rows = np.empty((len(photos.images), copies, SIDE, SIDE), np.uint8)
     for image, spoiled in zip(photos.images, rows, strict=True):
         spoiled[0] = shrink(image)
         for copy in range(1, copies):
-            spoiled[copy] = shrink(faults[copy % len(faults)](image, rng))
+            spoiled[copy] = shrink((relight if copy % 2 else jitter)(image, rng))
     return rows.reshape(-1, SIDE * SIDE)
 
 
@@ -79,9 +80,8 @@ class Peer(ABC):
 class NearestView(Peer):
     """Answers with the label and angle of the training row that is nearest in an eigenspace."""
 
-    def __init__(self, photos: Photos, copies: int = 1) -> None:
-        self.indices = photos.indices(photos.names).repeat(copies)
-        self.angles = photos.angles.repeat(copies)
+    def __init__(self, photos: Photos) -> None:
+        self.indices, self.angles = photos.indices(photos.names), photos.angles
         # Indexing a list is quicker than indexing two arrays.
         self.answers: list[Answer] = list(
             zip(self.indices.tolist(), self.angles.tolist(), strict=True)
@@ -102,9 +102,7 @@ class NumpyPca(NearestView):
 
     def __init__(self, photos: Photos, components: int = 32) -> None:
         super().__init__(photos)
-        self.learn(vectors(photos.images), components)
-
-    def learn(self, rows: Floats, components: int) -> None:
+        rows = vectors(photos.images)
         mean = rows.mean(axis=0)
         centred = rows - mean
         eigenvectors = np.linalg.eigh(centred.T @ centred)[1]
@@ -125,22 +123,6 @@ class NumpyPca(NearestView):
         scores = rows @ self.basis.T @ self.points
         scores -= self.offsets
         return np.asarray(scores.argmax(axis=1))
-
-
-class AugmentedPca(NumpyPca):
-    """The same among spoiled copies of each view, with exposure normalised away."""
-
-    name = "PCA + nearest augmented copy (NumPy)"
-
-    def __init__(self, photos: Photos, components: int = 32, copies: int = 100) -> None:
-        NearestView.__init__(self, photos, copies)
-        self.learn(_normalized(augmented(photos, copies).astype(np.float32)), components)
-
-    def one(self, frame: Pixels) -> Answer:
-        return self.answers[int(self.search(vectors(frame[None]))[0])]
-
-    def search(self, rows: Floats) -> NDArray[np.int64]:
-        return super().search(_normalized(rows))
 
 
 class Faiss(NearestView):
@@ -204,12 +186,45 @@ class EigenFaces(NearestView):
         return np.array([self.recognizer.predict_label(shrink(frame)) for frame in stack])
 
 
+class KernelRidge:
+    """Regresses one object's direction on normalised pixels, with a Gaussian kernel.
+
+    Its width and ridge are those that do best on every fifth photo, when fitted to the others.
+    """
+
+    name = "Kernel ridge"
+
+    def __init__(self, photos: Photos, copies: int) -> None:
+        self.rows = _normalized(augmented(photos, copies).astype(np.float32))
+        targets = directions(photos.angles).repeat(copies, axis=0)
+        squares = euclidean_distances(self.rows, squared=True).astype(np.float64)
+        held = np.arange(len(squares)) // copies % 5 == 0
+
+        def fitted(gamma: float, ridge: float, rows: NDArray[np.bool_]) -> NDArray[np.float64]:
+            kernel = np.exp(-gamma * squares[rows][:, rows]) + ridge * np.eye(rows.sum())
+            return linalg.cho_solve(linalg.cho_factor(kernel), targets[rows])
+
+        def miss(choice: tuple[float, float]) -> float:
+            found = np.exp(-choice[0] * squares[held][:, ~held]) @ fitted(*choice, ~held)
+            found /= np.linalg.norm(found, axis=1, keepdims=True)
+            return float(np.linalg.norm(found - targets[held], axis=1).mean())
+
+        grid = [(gamma, ridge) for gamma in (0.3, 1, 2, 4) for ridge in (1e-3, 1e-2, 0.1)]
+        self.gamma, ridge = min(grid, key=miss)
+        self.weights = fitted(self.gamma, ridge, np.ones_like(held))
+
+    def many(self, stack: Pixels) -> Answers:
+        squares = euclidean_distances(_normalized(vectors(stack)), self.rows, squared=True)
+        return np.zeros(len(stack), int), poses_of(np.exp(-self.gamma * squares) @ self.weights)
+
+
 class OnnxCnn(Peer):
-    """A network from `bench.cnn`: for each object it gives a score, a cosine and a sine."""
+    """A network from `bench.cnn`: for each object it gives a score and a direction."""
 
     name = "Small CNN (ONNX Runtime)"
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, objects: int) -> None:
+        self.objects = objects
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(path, options, ["CPUExecutionProvider"])
@@ -220,7 +235,7 @@ class OnnxCnn(Peer):
         wrap = onnxruntime.OrtValue.ortvalue_from_numpy
         self.binding.bind_ortvalue_input("pixels", wrap(self.query))
         self.binding.bind_ortvalue_output("answers", wrap(self.output))
-        self.scores, self.cosines, self.sines = self.output.reshape(3, -1)
+        self.scores, self.cosines, self.sines, *_ = self.output.reshape(-1, objects)
 
     def one(self, frame: Pixels) -> Answer:
         self.query[0] = shrink(frame).ravel()
@@ -230,10 +245,9 @@ class OnnxCnn(Peer):
 
     def many(self, stack: Pixels) -> Answers:
         outputs = [self.session.run(None, {"pixels": vectors(c)})[0] for c in _chunks(stack)]
-        scores, cosines, sines = np.split(np.concatenate(outputs), 3, axis=1)
-        best, frames = scores.argmax(axis=1), np.arange(len(stack))
-        radians = np.arctan2(sines[frames, best], cosines[frames, best], dtype=np.float64)
-        return best, np.degrees(radians) % 360
+        parts = np.concatenate(outputs).reshape(len(stack), -1, self.objects)
+        best = parts[:, 0].argmax(axis=1)
+        return best, poses_of(parts[np.arange(len(stack)), 1:, best])
 
 
 def _chunks(stack: Pixels) -> list[Pixels]:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from typing import TypeVar
 
+from .settings import sized
+
 Job = Callable[[], object]
 Frame = TypeVar("Frame")
 
@@ -17,7 +19,7 @@ def race(jobs: Mapping[str, Job], frames: int = 1, rounds: int = 15) -> dict[str
         job()  # the first call pays for lazy set-up
     gc.disable()  # a collection would charge one job for the garbage of all
     try:
-        for _ in range(rounds):
+        for _ in range(sized(rounds, 1)):
             for name, job in jobs.items():
                 start = time.perf_counter()
                 job()
@@ -25,6 +27,18 @@ def race(jobs: Mapping[str, Job], frames: int = 1, rounds: int = 15) -> dict[str
     finally:
         gc.enable()
     return {name: 1e6 * statistics.median(runs) / frames for name, runs in seconds.items()}
+
+
+def one_by_one(function: Callable[[Frame], object], frames: Iterable[Frame]) -> list[float]:
+    """Each frame's microseconds: the least of five passes, so that no interruption counts."""
+
+    def once(frame: Frame) -> float:
+        start = time.perf_counter()
+        function(frame)
+        return 1e6 * (time.perf_counter() - start)
+
+    ready = list(frames)
+    return list(map(min, *([once(frame) for frame in ready] for _ in range(5))))
 
 
 def each(function: Callable[[Frame], object], frames: Iterable[Frame]) -> Job:

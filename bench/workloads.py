@@ -1,24 +1,67 @@
-"""The standard sets of frames, and how answers to them are scored."""
+"""The standard photos and models, which benchmarks share, and how answers are scored."""
 
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 import eigenpose
 from eigenpose.evaluation import WRONG_DEGREES
+from eigenpose.schema.records import Contents, ObjectModel
+from eigenpose.schema.sections import to_bytes
 from eigenpose.synthetic import clean, relight
 
 from . import data
 from .data import Photos, Pixels, Split
+from .settings import sized
 
 
-def twenty_objects(views: int = 36) -> tuple[str, Split]:
-    """COIL-20 if EIGENPOSE_DATA is set, and otherwise rendered solids; with the set's name."""
+class Workload(NamedTuple):
+    name: str
+    train: Photos
+    test: Photos
+    model: eigenpose.Model
+    seconds: float  # that training took
+
+    @staticmethod
+    def of(name: str, split: Split, **options: Any) -> "Workload":
+        train, start = eigenpose.train, time.perf_counter()  # the import is not timed
+        model = train(*split.train, **options)
+        return Workload(name, *split, model, time.perf_counter() - start)
+
+
+@cache
+def twenty_objects(views: int) -> Workload:
+    """COIL-20 if EIGENPOSE_DATA is set, and otherwise rendered solids."""
     coil = data.coil20()
-    if coil is None:
-        return "20 rendered objects", data.rendered(views=views)
-    return "COIL-20", data.split(coil, views)
+    return rendered(views) if coil is None else Workload.of("COIL-20", data.split(coil, views))
+
+
+@cache
+def rendered(views: int) -> Workload:
+    return Workload.of("Rendered", data.rendered(sized(20, 2), views))
+
+
+def rebuilt(
+    model: eigenpose.Model, objects: Iterable[ObjectModel] | None = None, **shared: Any
+) -> eigenpose.Model:
+    """A model with other objects, or other fields of its eigenspace, without training again."""
+    contents = model._contents
+    space = replace(contents.eigenspace, **shared)
+    return eigenpose.Model(to_bytes(Contents(space, tuple(objects or contents.objects))))
+
+
+def only(model: eigenpose.Model, labels: Iterable[str]) -> eigenpose.Model:
+    return rebuilt(model, map(model._object, labels))
+
+
+def forced(model: eigenpose.Model) -> eigenpose.Model:
+    """What `false_reject=0` trains: it names an object for every frame, as the peers do."""
+    return rebuilt(model, may_refuse=False)
 
 
 def mixed(test: Photos) -> Photos:
@@ -35,19 +78,25 @@ def noise(count: int) -> Pixels:
 
 @dataclass(frozen=True)
 class Score:
+    """Shares are percentages of all frames, and errors are degrees over the rightly named."""
+
     right: NDArray[np.bool_]  # named rightly
     error: NDArray[np.float64]
+    accepted: NDArray[np.bool_]
 
     @staticmethod
-    def of(
-        indices: NDArray[np.integer], angles: NDArray[np.floating], truth: Photos, names: list[str]
+    def of_peer(
+        many: Callable[[Pixels], tuple[Any, Any]], truth: Photos, names: list[str]
     ) -> "Score":
-        error = np.abs((angles - truth.angles + 180) % 360 - 180)
-        return Score(indices == truth.indices(names), error)
+        """A peer never refuses, so each of its answers counts as ok."""
+        indices, poses = many(truth.images)
+        return Score(indices == truth.indices(names), _arcs(poses, truth), indices >= 0)
 
     @staticmethod
-    def of_batch(batch: eigenpose.Batch, truth: Photos, model: eigenpose.Model) -> "Score":
-        return Score.of(batch.index, batch.angle, truth, list(map(str, model.labels)))
+    def of(model: eigenpose.Model, truth: Photos) -> "Score":
+        batch = model.predict_batch(truth.images)
+        poses = batch.angle if truth.angles.ndim == 1 else np.c_[batch.angle, batch.tilt]
+        return Score(batch.label == truth.labels, _arcs(poses, truth), batch.status == "ok")
 
     @property
     def named(self) -> float:
@@ -58,11 +107,21 @@ class Score:
         return float(self.error[self.right].mean())
 
     @property
-    def wrong(self) -> NDArray[np.bool_]:
-        return ~(self.right & (self.error <= WRONG_DEGREES))
+    def median(self) -> float:
+        return float(np.median(self.error[self.right]))
 
-    def percentile(self, share: float) -> float:
-        return float(np.percentile(self.error[self.right], share))
+    @property
+    def ok(self) -> float:
+        return 100 * float(self.accepted.mean())
+
+    @property
+    def wrong_but_ok(self) -> float:
+        return 100 * float(np.mean(self.accepted & ~(self.right & (self.error <= WRONG_DEGREES))))
 
     def within(self, degrees: float) -> float:
         return 100 * float((self.right & (self.error <= degrees)).mean())
+
+
+def _arcs(poses: NDArray[np.floating], truth: Photos) -> NDArray[np.float64]:
+    cosines = np.sum(data.directions(poses) * data.directions(truth.angles), axis=1)
+    return np.degrees(np.arccos(cosines.clip(-1, 1)))

@@ -57,8 +57,7 @@ void latency(const Peer& ours, const std::string& name, const Bytes& frames, std
     between();
     times[i] = microseconds([&] { ours(&frames[i * kFrameBytes % frames.size()]); });
   }
-  for (const auto& [label, share] :
-       {std::pair{" p50", 0.5}, {" p99", 0.99}, {" p99.9", 0.999}, {" worst", 1.0}}) {
+  for (const auto& [label, share] : {std::pair{" p50", 0.5}, {" p99", 0.99}, {" worst", 1.0}}) {
     report(name + label, quantile(times, share));
   }
 }
@@ -76,15 +75,14 @@ int main(int argc, char** argv) try {
   const auto floats = [](const char* name) { return read_all<float>(name); };
 
   race(ours, nearest_view(floats("pca_basis"), floats("pca_points")), "nearest", known, 31);
-  if (argc > 1 && std::string(argv[1]) == "quick") {
+  const std::string mode = argc > 1 ? argv[1] : "full";
+  const std::size_t fewer = mode == "tiny" ? 100 : 1;
+  if (mode == "quick") {
     return 0;
   }
-  race(ours, exhaustive_mahalanobis(floats("basis"), floats("means"), floats("factors")),
-       "exhaustive", known, 5);
   time_batch(model, workspace, known);
-  time_stages(read_all<std::uint8_t>("model.epose"), known);
 
-  latency(ours, "warm", everything, 1'000'000, [] {});
+  latency(ours, "warm", everything, 1'000'000 / fewer, [] {});
   // A window of the same length with no query in it shows what the machine's interruptions cost.
   const double median =
       microseconds([&] { mean_time(1000, [&](std::size_t) { ours(known.data()); }); }) / 1000;
@@ -95,11 +93,11 @@ int main(int argc, char** argv) try {
     }
     return 0;
   };
-  latency(spin, "idle", everything, 1'000'000, [] {});
+  latency(spin, "idle", everything, 1'000'000 / fewer, [] {});
   std::vector<std::uint64_t> flood((std::size_t{64} << 20U) / 8);
-  latency(ours, "cold", everything, 10'000,
+  latency(ours, "cold", everything, 2000 / fewer,
           [&] { std::iota(flood.begin(), flood.end(), flood.back()); });
-  latency(ours, "paced", everything, 1000,
+  latency(ours, "paced", everything, 200 / fewer,
           [] { std::this_thread::sleep_for(std::chrono::milliseconds(33)); });
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

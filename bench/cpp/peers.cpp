@@ -44,29 +44,3 @@ Peer nearest_view(const std::vector<float>& basis, const std::vector<float>& poi
     return best;
   };
 }
-
-Peer exhaustive_mahalanobis(const std::vector<float>& basis, const std::vector<float>& means,
-                            const std::vector<float>& factors) {
-  const Eigen::Index size = Eigen::Index(basis.size()) / kCells;
-  const Rows stacked = rows_of(factors, size);
-  Eigen::VectorXf offsets(stacked.rows() / size);
-  for (Eigen::Index knot = 0; knot < offsets.size(); ++knot) {
-    offsets[knot] = -2 * stacked.middleRows(knot * size, size).diagonal().array().log().sum();
-  }
-  Eigen::VectorXf point(size);
-  return
-      [rows = rows_of(basis, kCells), centres = rows_of(means, size), stacked, offsets, size, point,
-       residual = point, whitened = point, scores = offsets](const std::uint8_t* frame) mutable {
-        Cells cells = shrink(frame);
-        cells.array() -= cells.mean();
-        point.noalias() = rows * cells.normalized();
-        for (Eigen::Index knot = 0; knot < offsets.size(); ++knot) {
-          residual = point - centres.row(knot).transpose();
-          whitened.noalias() = stacked.middleRows(knot * size, size) * residual;
-          scores[knot] = whitened.squaredNorm() + offsets[knot];
-        }
-        int best = 0;
-        scores.minCoeff(&best);
-        return best;
-      };
-}

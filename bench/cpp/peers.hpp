@@ -1,4 +1,4 @@
-// What a C++ programmer would write in Eigen, for 128x128 8-bit frames. Each returns a row's index.
+// What a C++ programmer would write in Eigen, for 128x128 8-bit frames. It returns a row's index.
 #pragma once
 
 #include <cstdint>
@@ -10,9 +10,3 @@ using Peer = std::function<int(const std::uint8_t* frame)>;
 // `basis` has 32 rows of 1,024, and `points` a row of 32 for each view.
 [[gnu::visibility("default")]] Peer nearest_view(const std::vector<float>& basis,
                                                  const std::vector<float>& points);
-
-// `basis` has a row of 1,024 for each component. Each knot has a mean and a square whitening
-// factor.
-[[gnu::visibility("default")]] Peer exhaustive_mahalanobis(const std::vector<float>& basis,
-                                                           const std::vector<float>& means,
-                                                           const std::vector<float>& factors);

@@ -1,4 +1,4 @@
-// What the native benchmarks share: files of frames, a clock, and lines for bench/native.py.
+// Files of frames, a clock, and lines for bench/native.py.
 #pragma once
 
 #include <algorithm>
@@ -45,5 +45,3 @@ template <class Job> double mean_time(std::size_t count, const Job& job) {
 inline void report(const std::string& name, double value) {
   std::cout << name << '\t' << value << '\n';
 }
-
-void time_stages(const std::vector<std::uint8_t>& file, const std::vector<std::uint8_t>& frames);
