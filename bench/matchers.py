@@ -18,7 +18,7 @@ from .data import Pixels
 cv2.setNumThreads(1)
 
 _LEADS = 16  # at one place, that go down the pyramid
-_LINEMOD_SIMILARITY = 70  # percent
+_LINEMOD_SIMILARITY = 80  # percent; 70 finds little more, in ten times the time
 
 
 class Pose(NamedTuple):

@@ -78,7 +78,7 @@ def _against_peers(work: Workload, frames: Photos, rivals: list[peers.Peer]) -> 
 
 
 def _caches(work: Workload, images: Pixels, rivals: Mapping[str, Query]) -> None:
-    queries = {"eigenpose": work.model.predict, **rivals}
+    queries = {"eigenpose": work.model.predict, **rivals, "an empty call": id}
     jobs = {name: each(query, images) for name, query in queries.items()}
     runs = {"warm": race(jobs, len(images), 31), "cold": _cold(queries, images)}
     with _busy_neighbour():
