@@ -11,7 +11,8 @@ constexpr int kCoarseSteps = 3, kFineSteps = 5;
 
 // A coarse fit is promising if its visible part is within this many times the object's limit.
 constexpr float kPromising = 1.5F, kPromisingExtra = 0.015F;
-constexpr float kPromisingSupport = 0.4F;
+constexpr float kMostPromising = 0.22F;
+constexpr float kPromisingSupport = 0.4F; // or if this share of it agrees closely
 
 constexpr float kHopeless = 1.5F, kHopelessExtra = 0.25F; // the same, after its first step
 
@@ -44,9 +45,11 @@ bool Pursuit::follow(const Lead& lead) {
   const Fit fit = fitter_.fit(
       *reduced_, halvings.empty() ? object.drawing : halvings.front(), lead.start,
       {kCoarseSteps, visible_, 0, kHopeless * object.calibration.detail + kHopelessExtra, false});
-  const bool promising = (fit.misfit < kPromising * object.calibration.detail + kPromisingExtra ||
-                          fit.support > kPromisingSupport) &&
-                         in_scale(fit) && !coarse_.full();
+  const bool promising =
+      (fit.misfit <
+           std::min(kPromising * object.calibration.detail + kPromisingExtra, kMostPromising) ||
+       fit.support > kPromisingSupport) &&
+      in_scale(fit) && !coarse_.full();
   if (promising) {
     coarse_.add(fit);
   }

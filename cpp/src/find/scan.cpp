@@ -13,8 +13,6 @@ constexpr int kOverhang = 2;         // cells by which a window may stick out of
 constexpr Index kWindowsPerPeak = 20;
 constexpr Index kFewestPeaks = 24;
 
-constexpr int kGuessesEach = 2; // a view often looks like the one half a turn on
-
 constexpr Index kWindowRow = Index{kWindowCells} * kFeatures;
 
 int pixels_along(double length, double pixel) { return static_cast<int>(length / pixel + 0.5); }
@@ -59,8 +57,6 @@ Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& 
   peaks_.resize(most_peaks_);
   heap_.reserve(most_peaks_);
 }
-
-std::size_t Scan::most_leads() const { return kGuessesEach * most_peaks_; }
 
 // Whether a level shows an object at the size of the window, give or take half a level.
 bool Scan::wanted(int object, double pixel, const Quarry& quarry) const {
@@ -214,7 +210,7 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
     windows += scan_level(picture, region, pixel);
   }
   for (const int peak : heap_) {
-    guess(peaks_[peak], quarry, kGuessesEach, leads);
+    guess(peaks_[peak], quarry, 1, leads);
   }
   std::sort(leads.begin(), leads.end(),
             [](const Lead& a, const Lead& b) { return a.cost < b.cost; });

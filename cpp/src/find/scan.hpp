@@ -38,7 +38,7 @@ public:
   // Adds up to `guesses` for the window around a fit, which the scan only knew roughly.
   void guess_again(const Fit& fit, const Quarry& quarry, int guesses, Leads& leads);
 
-  [[nodiscard]] std::size_t most_leads() const;
+  [[nodiscard]] std::size_t most_leads() const { return most_peaks_; }
 
 private:
   using Features = std::array<std::int16_t, kWindowFeatures>;

@@ -13,7 +13,7 @@ constexpr Index kFewestClusters = 32, kMostClusters = 1024;
 
 // A backdrop's features are alike over about this many cells, for this share of their variance.
 constexpr float kBackdropReach = 1.5F;
-constexpr float kBackdropShare = 0.6F;
+constexpr float kBackdropShare = 0.5F;
 
 // The inverse root of a backdrop's covariance.
 Matrix backdrop_whitening() {

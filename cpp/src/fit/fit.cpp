@@ -294,8 +294,10 @@ void Fitter::compare(float visible) {
       block = {block.miss + maps[0][i], block.both + maps[1][i], block.drawn + maps[2][i]};
     }
   }
-  constexpr float kClose = 0.6F; // of the object's limit: a block with this misfit counts half
-  const float close = kClose * catalogue_->objects[fit_.pose.object].calibration.detail;
+  constexpr float kClose = 0.6F;    // of the object's limit: a block with this misfit counts half
+  constexpr float kLoosest = 0.15F; // limit: a part of anything meets a looser one
+  const float close =
+      kClose * std::min(catalogue_->objects[fit_.pose.object].calibration.detail, kLoosest);
   float agreeing = 0;
   for (const Block* block = blocks.data(); block != end; ++block) {
     const float unseen = std::max(block->drawn - block->both, 0.0F);

@@ -84,9 +84,9 @@ void scan(const std::uint8_t* cells, std::ptrdiff_t pitch, std::ptrdiff_t count,
       for (std::ptrdiff_t k = 0; k < 8; ++k) {
         sums[k] = splat_pair(weights.biases + 2 * (row + k / 2));
       }
+#pragma GCC unroll 1
       for (std::ptrdiff_t y = 0; y < kWindowCells; ++y) {
         const std::uint8_t* at = cells + (first + y * pitch) * kFeatures;
-#pragma GCC unroll 1
         for (int x = 0; x < kWindowCells; ++x, at += kFeatures, rows += 8) {
           const I windows[2] = {load_bytes(at),
                                 load_bytes(at + std::ptrdiff_t{kLanes} * kFeatures)};
