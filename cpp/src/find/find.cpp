@@ -15,7 +15,7 @@ constexpr float kNear = 0.2F; // of the window: such leads are at the same place
 
 // The search ends once one lead for this many windows has failed, or the fewest have.
 constexpr Index kWindowsPerFailure = 150;
-constexpr Index kFewestFailures = 16;
+constexpr Index kFewestFailures = 24;
 
 const Templates& templates_for(const Tables& tables, int most_width, int most_height) {
   check_size(most_width, most_height);

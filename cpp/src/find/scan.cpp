@@ -154,6 +154,8 @@ void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& lea
         static_cast<float>(std::clamp<double>(peak.pixel * kWindowPixels / window_side(own.drawing),
                                               quarry.least_scale, quarry.most_scale));
     leads.add({{pose, {peak.x, peak.y, allowed, roll}}, costs[best]});
+    // A flat part's outline often comes round again, and its one view is quick to try.
+    guesses = found == 0 && own.drawing.spin != 0 ? std::max(guesses, kSpinGuesses) : guesses;
     if (found + 1 == guesses) {
       return;
     }

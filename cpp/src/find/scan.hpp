@@ -38,9 +38,11 @@ public:
   // Adds up to `guesses` for the window around a fit, which the scan only knew roughly.
   void guess_again(const Fit& fit, const Quarry& quarry, int guesses, Leads& leads);
 
-  [[nodiscard]] std::size_t most_leads() const { return most_peaks_; }
+  [[nodiscard]] std::size_t most_leads() const { return kSpinGuesses * most_peaks_; }
 
 private:
+  static constexpr int kSpinGuesses = 3;
+
   using Features = std::array<std::int16_t, kWindowFeatures>;
 
   struct Peak {
