@@ -12,7 +12,7 @@ namespace {
 // It keeps room for the earlier frames too, within reason, so that sizes may take turns.
 void make_room(std::unique_ptr<Finding>& memory, const detail::Tables& tables,
                const detail::Pixels& pixels) {
-  constexpr std::int64_t kMostSharedPixels = 1 << 24;
+  constexpr std::int64_t kMostSharedPixels = 1U << 24U;
   if (memory && memory->finder.holds(pixels.width, pixels.height)) {
     return;
   }

@@ -214,7 +214,9 @@ def damaged_in_format_2() -> Iterator[tuple[str, bytes]]:
     yield "or too many", changed("GRID", np.tile(original.groups[1]["GRID"], 9))
     for entry in ((1, 0), (1, 361), (2, 3), (2, 1e6), (4, 0), (6, 1e6), (9, 2), (10, 1), (11, 2)):
         yield "axis is malformed", changed("GRID", entry)
-    yield "more than 4,096", changed("GRID", (9, 1000))
+    fine = original.groups[1]["GRID"].flatten()
+    fine[8:10] = 0.1, 1000  # the step and the knots of the second axis
+    yield "more than 4,096", changed("GRID", fine)
     for entry in ((0, 7), (1, 161), (2, 4)):
         yield "drawing has the wrong size", changed("DBOX", entry)
     for entry in ((3, 1e3), (4, -1e3), (5, 0), (5, 1e3), (6, 0.1), (6, 3), (7, 0), (8, 2)):

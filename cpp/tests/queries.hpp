@@ -49,7 +49,8 @@ public:
                !eigenpose_predict(c_model_, in, c_workspace_, out, nullptr);
       right &= c_found == found && out->index == sample.answer.index;
       right &= (eigenpose_model_label(c_model_, out->index) != nullptr) == (out->index >= 0);
-      right &= !eigenpose_tracker_update(c_tracker_, in, ++seconds_, c_workspace_, out, nullptr) &&
+      ++seconds_;
+      right &= !eigenpose_tracker_update(c_tracker_, in, seconds_, c_workspace_, out, nullptr) &&
                tracker_.update(frames_[i], seconds_, workspace_).index == out->index;
       if (std::max(sample.width, sample.height) <= kFoundSide) {
         right &= !eigenpose_find(c_finder_, in, nullptr, out, count, &c_found, nullptr) &&

@@ -19,7 +19,8 @@ using Floats = std::vector<float>;
 constexpr double kRounding = 2e-5; // of float32, on values near 1
 constexpr Light kLight = {1.2F, -0.1F, 0.3F, 0.004F, -0.007F, 0.2F, -0.1F, 0.003F, 0.02F};
 
-std::mt19937 generator(1); // NOLINT(*-msc*): a failure must repeat
+// NOLINTNEXTLINE(bugprone-random-generator-seed,bugprone-throwing-static-*): it must repeat
+std::mt19937 generator(1);
 
 const FitKernels& kernels() { return active_kernels().fit; }
 

@@ -10,7 +10,8 @@ using namespace eigenpose::detail;
 
 namespace {
 
-std::mt19937 dice(1); // NOLINT(bugprone-random-generator-seed): it must repeat
+// NOLINTNEXTLINE(bugprone-random-generator-seed,bugprone-throwing-static-*): it must repeat
+std::mt19937 dice(1);
 
 int between(int low, int high) { return low + int(dice() % (high - low + 1)); }
 
@@ -96,7 +97,8 @@ void check_skipped_rows() {
     // Noise with a standard deviation of 23.
     CHECK_NEAR(errors([](int, int) { return between(88, 168); }).typical, 0, 0.5);
     CHECK_NEAR(errors([&](int, int y) { return 255 * y / height; }).worst, 0, 255.0 / height);
-    for (double pitch = 2; pitch < 40; pitch *= 1.11) {
+    for (int power = 0; power < 29; ++power) {
+      const double pitch = 2 * std::pow(1.11, power);
       about("stripes of " + std::to_string(pitch) + " in " + std::to_string(height) + " rows");
       const auto stripes = [&](int, int y) { return 128 + 20 * std::cos(6.2831853 * y / pitch); };
       CHECK_NEAR(errors(stripes).typical, 0, 4);

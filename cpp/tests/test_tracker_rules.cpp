@@ -92,7 +92,8 @@ void check_losses() {
     CHECK(later.status == Status::ok && std::isnan(later.turned));
     CHECK_NEAR(later.speed, 30 * step, 10);
   }
-  for (double step = 10; step < 250; step += 5) {
+  for (int fives = 2; fives < 50; ++fives) {
+    const double step = 5.0 * fives;
     about("steps of " + std::to_string(step));
     Scene steady(step);
     Scene rising(0);

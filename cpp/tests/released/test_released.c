@@ -46,8 +46,8 @@ static void check_model(const char* folder, FILE* list, size_t count, int channe
   snprintf(path, sizeof path, "%s/%s.epose", folder, kind);
   eigenpose_model* model = NULL;
   eigenpose_workspace* workspace = NULL;
-  if (file == NULL || count > kMostFrames || fread(pixels, bytes, count, file) != count ||
-      eigenpose_model_load(path, &model, &error) ||
+  if (file == NULL || count == 0 || count > kMostFrames ||
+      fread(pixels, bytes, count, file) != count || eigenpose_model_load(path, &model, &error) ||
       eigenpose_workspace_create(model, &workspace, &error)) {
     printf("%s cannot be read: %s\n", kind, error.message);
     exit(1);
@@ -67,7 +67,10 @@ static void check_model(const char* folder, FILE* list, size_t count, int channe
     int index = 0;
     int status = 0;
     double angle = 0;
-    CHECK(fscanf(list, "%d %d %lf", &index, &status, &angle) == 3);
+    if (fscanf(list, "%d %d %lf", &index, &status, &angle) != 3) {
+      printf("the list ends within %s\n", kind);
+      exit(1);
+    }
     CHECK(batch[i].index == index && batch[i].status == status);
     total += apart(batch[i].angle, angle);
 
@@ -102,6 +105,9 @@ int main(int argc, char** argv) {
   for (; list != NULL && fscanf(list, "%63s %d %d %lf", kind, &count, &channels, &allowed) == 4;
        ++models) {
     check_model(argv[1], list, (size_t)count, channels, allowed);
+  }
+  if (list != NULL) {
+    fclose(list);
   }
   printf("%d models, %d failures\n", models, failures);
   return models == 0 || failures > 0;
