@@ -34,7 +34,7 @@ void Pursuit::begin(const Scene& scene, const Scan& scan, const Quarry& quarry, 
 }
 
 bool Pursuit::in_scale(const Fit& fit) const {
-  constexpr double kSlack = 1.1;
+  constexpr double kSlack = 1.06;
   const double scale = fit.placement.scale;
   return scale * kSlack >= quarry_.least_scale && scale <= quarry_.most_scale * kSlack;
 }

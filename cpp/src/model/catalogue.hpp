@@ -14,7 +14,7 @@ namespace eigenpose::detail {
 // What turns raw scores into a result. Training measures these on photos that it held out.
 struct Calibration {
   float limit;       // the squared Mahalanobis distance at which `distance` is 1
-  float clear;       // the `distance` up to which an answer needs no second look
+  float clear;       // the `distance` up to which an answer needs no second look; 1 for never
   float sigma_scale; // from the covariances' standard error to the real one
   float detail;      // the drawn view's misfit at which `distance` is 1
   float chroma;      // the same for its colours
@@ -49,7 +49,7 @@ struct Object {
 
   bool in_plane;                // its turn is a roll, so it has no other
   bool origin_turns;            // with the drawing, about its centre
-  bool outlined;                // the drawing comes from photos, so it can be found and placed
+  bool outlined;                // it has a drawing
   std::array<bool, 4> measures; // which of x, y, roll and scale the placements give
   std::array<double, 2> photo;  // the width and height of its photos
   std::array<double, 2> origin; // in those, from the top left corner
@@ -86,6 +86,13 @@ struct Manifold {
   std::vector<float> circle;       // 2, cells: the circle map, if the model has them
 };
 
+// What an object without a drawing has for `occlusion`: a small Gaussian for each knot and block.
+struct BlockGaussians {
+  std::array<float, 3> limits; // the misfit at which `distance` is 1, and sigma's scale and floor
+  std::vector<float> means, gains;
+  std::vector<std::int16_t> roots;
+};
+
 struct Settings {
   bool circle;     // the angle comes from the circle map, not from a search
   bool blue_first; // the order of Python's colour arrays
@@ -103,6 +110,8 @@ struct StoredModel {
   std::vector<float> eigenimages;
   Catalogue catalogue;
   std::vector<Manifold> manifolds;
+  std::vector<float> block_rows;      // block, kShortlistDims, cell; often none
+  std::vector<BlockGaussians> blocks; // for each object; empty for one with a drawing
 };
 
 } // namespace eigenpose::detail

@@ -15,21 +15,7 @@ using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMa
 
 constexpr int kMaxKnots = 128;
 constexpr float kNoLimit = 1e8F;
-constexpr float kPhotoHeight = 4096; // format 1 kept only the shape of the photos
-
-// The mean at a knot stands in for the drawing that `occlusion` needs. Its copies' shifts blur it.
-constexpr int kSketchSide = 24;        // cells across the region
-constexpr float kSketchBlur = 1.3F;    // cells
-constexpr float kSketchMisfit = 0.16F; // the limit, as for a drawing from 36 photos
-
-// What the objects share.
-struct Shared {
-  int resolution, components;
-  Matrix grey; // the eigenimages' first plane
-  Floats view; // the region, and the aspect ratios
-  bool hidden; // whether it answers partly hidden objects
-  float width; // of its photos
-};
+constexpr float kPhotoHeight = 128; // format 1 kept only the shape of the photos
 
 bool is_mirrored(const Floats& rows, Index columns) {
   constexpr float kSameEntry = 1e-6F; // well below a step of the fixed point
@@ -44,21 +30,15 @@ bool is_mirrored(const Floats& rows, Index columns) {
   return true;
 }
 
-Shared migrate_shared(Group& group) {
+void migrate_shared(Group& group) {
   std::vector<std::int32_t> head = group.integers("HEAD", 5);
   require(head[1] >= 1 && head[1] <= kMaxSide, "its resolution is out of range");
   require(head[2] >= 1 && head[2] <= kMaxComponents, "its components are out of range");
-  const Index plane = Index{head[1]} * head[1];
-  const Index cells = plane * (head[3] == 0 ? 1 : 3);
+  const Index cells = Index{head[1]} * head[1] * (head[3] == 0 ? 1 : 3);
   const Floats rows = group.floats("BASE", head[2] * cells, 2);
-  const Floats view = group.floats("VIEW", 6, 1e9F);
-  const bool hidden = group.find("BLOK") != nullptr;
-  head.push_back(static_cast<std::int32_t>(hidden));
+  head.push_back(static_cast<std::int32_t>(group.find("BLOK") != nullptr));
   head.push_back(static_cast<std::int32_t>(head[1] == kPlaneSide && is_mirrored(rows, cells)));
   group.set("HEAD", head);
-  group.erase("BLOK");
-  return {head[1], head[2], Eigen::Map<const Matrix>(rows.data(), head[2], cells).leftCols(plane),
-          view,    hidden,  kPhotoHeight * std::sqrt(std::abs(view[4] * view[5]))};
 }
 
 Eigen::MatrixXd factor_of(const std::int16_t* root, const float* gains, Index size) {
@@ -93,56 +73,10 @@ struct Knots {
   }
 };
 
-// The weights that enlarge one side of the cells to that of the sketch, by cubics.
-Matrix enlargement(int from, int to) {
-  Matrix weights = Matrix::Zero(to, from);
-  for (int i = 0; i < to; ++i) {
-    const float at =
-        (static_cast<float>(i) + 0.5F) * static_cast<float>(from) / static_cast<float>(to) - 0.5F;
-    const std::array<float, 4> taps = cubic_weights(at - std::floor(at));
-    for (int tap = 0; tap < 4; ++tap) {
-      weights(i, std::clamp(static_cast<int>(std::floor(at)) - 1 + tap, 0, from - 1)) += taps[tap];
-    }
-  }
-  return weights;
-}
-
-// One view for each of `means`, with no backdrop: the whole region is the object.
-void sketch_views(Group& group, const Shared& shared, const Matrix& means) {
-  const Floats& region = shared.view;
-  const float width = shared.width * (region[2] - region[0]);
-  const float height = kPhotoHeight * (region[3] - region[1]);
-  require(width > 0 && height > 0 && width + height < 1e8F, "its region lies outside the frame");
-  constexpr float kLongest = 100; // cells
-  const float cell =
-      std::max(std::sqrt(width * height) / kSketchSide, std::max(width, height) / kLongest);
-  const int columns = std::max(static_cast<int>(std::lround(width / cell)), 8);
-  const int rows = std::max(static_cast<int>(std::lround(height / cell)), 8);
-  const Matrix pictures = means * shared.grey;
-  const float darkest = pictures.minCoeff();
-  const float range = pictures.maxCoeff() - darkest + 1e-6F;
-  const Matrix across = enlargement(shared.resolution, columns).transpose();
-  const Matrix down = enlargement(shared.resolution, rows);
-  std::vector<std::uint8_t> bytes;
-  for (Index view = 0; view < pictures.rows(); ++view) {
-    const Eigen::Map<const Matrix> picture(&pictures(view, 0), shared.resolution,
-                                           shared.resolution);
-    const Matrix ink = ((down * picture * across).array() - darkest) / range;
-    for (Index i = 0; i < ink.size(); ++i) {
-      bytes.push_back(static_cast<std::uint8_t>(std::lround(255 * std::clamp(ink(i), 0.0F, 1.0F))));
-    }
-    bytes.insert(bytes.end(), 2 * ink.size(), 255);
-  }
-  const float contrast = std::sqrt(pictures.array().square().mean()) / range;
-  group.set("DRAW", bytes);
-  group.set("DBOX", Floats{static_cast<float>(columns), static_cast<float>(rows), Drawing::red_blue,
-                           shared.width * (region[0] + region[2]) / 2,
-                           kPhotoHeight * (region[1] + region[3]) / 2, cell, kSketchBlur,
-                           std::max(contrast, 1e-3F), 0});
-}
-
-void migrate_object(Group& group, const Shared& shared) {
-  const Index size = shared.components;
+void migrate_object(Group& group, const Group& shared) {
+  const Index size = shared.integers("HEAD", 7)[2];
+  const Floats view = shared.floats("VIEW", 6, 1e9F);
+  const float width = std::max(kPhotoHeight * std::sqrt(std::abs(view[4] * view[5])), 1.0F);
   const Index triangle = size * (size + 1) / 2;
   const Floats curves = group.floats("CURV", group.get("CURV", Element::f32).count / 4 * 4, 1e6F);
   require(!curves.empty(), "an object has no curves");
@@ -160,7 +94,6 @@ void migrate_object(Group& group, const Shared& shared) {
   Floats grid;
   Floats kept_gains;
   std::vector<std::int16_t> kept_roots;
-  std::vector<Index> learned;
   Knots knots;
   Index first = 0;
   for (std::size_t at = 0; at < curves.size(); at += 4) {
@@ -173,11 +106,14 @@ void migrate_object(Group& group, const Shared& shared) {
         return Eigen::VectorXd(means.row(first + knot).transpose().cast<double>());
       };
       const bool beyond = !axis.closed && (i == 0 || i == axis.knots - 1);
+      const Eigen::VectorXd near = (mean(1) - mean(-1)) / (beyond ? 1 : 2);
+      const bool inner = axis.closed || (i >= 2 && i < axis.knots - 2);
+      const Eigen::VectorXd tangent =
+          inner ? Eigen::VectorXd((4 * near - (mean(2) - mean(-2)) / 4) / 3) : near;
       const Index knot = first + i;
-      knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size),
-                (mean(1) - mean(-1)) / (beyond ? 1 : 2), curves[at + 1], limits[2]);
+      knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size), tangent,
+                curves[at + 1], limits[2]);
       if (!beyond) {
-        learned.push_back(knot);
         kept_roots.insert(kept_roots.end(), &roots[knot * triangle],
                           &roots[knot * triangle] + triangle);
         kept_gains.insert(kept_gains.end(), &gains[knot * size], &gains[knot * size] + size);
@@ -185,31 +121,23 @@ void migrate_object(Group& group, const Shared& shared) {
     }
     const auto items = static_cast<float>(axis.closed ? axis.knots : axis.knots - 2);
     grid.insert(grid.end(), {curves[at], curves[at + 1], static_cast<float>(axis.knots),
-                             curves[at + 3], items, 1, items, 0, 1, 1, 0, 1, 1, 1});
+                             curves[at + 3], items, 1, 1, 0, 1, 1, 0, 1, 1, 1});
     first += axis.knots;
   }
 
   const auto integer = static_cast<std::int32_t>(group.find("INTL") != nullptr);
-  for (const char* tag : {"CURV", "INTL", "HLIM", "HMEA", "HROO", "HGAI"}) {
-    group.erase(tag);
-  }
+  group.erase("CURV");
+  group.erase("INTL");
   group.set("KIND", std::vector<std::int32_t>{integer, 0, 0, 0, 0, 0, 0, 0});
-  group.set("SIZE", Floats{shared.width, kPhotoHeight, shared.width / 2, kPhotoHeight / 2});
+  group.set("SIZE", Floats{width, kPhotoHeight, width / 2, kPhotoHeight / 2});
   group.set("GRID", grid);
-  group.set("LIMS", Floats{limits[0], kNoLimit, limits[1], kSketchMisfit, kNoLimit});
+  group.set("LIMS", Floats{limits[0], kNoLimit, limits[1], kNoLimit, kNoLimit});
   group.set("STEP", knots.estimators);
   group.set("ERRS", knots.errors);
   group.set("SKET", knots.sketches);
   group.set("ROOT", kept_roots);
   group.set("GAIN", kept_gains);
   group.set("PLAC", Floats(curves.size() * (size + 1)));
-  if (shared.hidden) {
-    Matrix drawn(learned.size(), size);
-    for (Index view = 0; view < drawn.rows(); ++view) {
-      drawn.row(view) = means.row(learned[view]);
-    }
-    sketch_views(group, shared, drawn);
-  }
 }
 
 } // namespace
@@ -217,9 +145,9 @@ void migrate_object(Group& group, const Shared& shared) {
 std::vector<Group> current_groups(const std::uint8_t* bytes, std::size_t size) {
   std::vector<Group> groups = parse_file(bytes, size);
   if (format_version(bytes) == 1) {
-    const Shared shared = migrate_shared(groups.front());
+    migrate_shared(groups.front());
     std::for_each(groups.begin() + 1, groups.end(),
-                  [&](Group& group) { migrate_object(group, shared); });
+                  [&](Group& group) { migrate_object(group, groups.front()); });
   }
   return groups;
 }

@@ -13,6 +13,7 @@ constexpr std::size_t kMaxLabelBytes = 4096;
 constexpr int kMaxSheets = 8;
 constexpr int kMaxItems = 4096; // an object's knots, covariances, placements or views
 constexpr int kMaxDrawingSide = 160;
+constexpr Index kMaxBlocks = 25; // the product of that many capped losses still fits a float
 constexpr float kMaxDegrees = 1e6F;
 constexpr float kLarge = 1e9F;
 
@@ -96,6 +97,7 @@ Drawing read_drawing(const Group& group, const Object& object, Index views) {
     require(!object.outlined, "an object's drawing is missing");
     return drawing;
   }
+  require(object.outlined, "an object's drawing has no outline");
   const std::vector<float> box = group.floats("DBOX", 9, kLarge);
   require(std::min(box[0], box[1]) >= 8 && std::max(box[0], box[1]) <= kMaxDrawingSide &&
               (box[2] == Drawing::red_blue || box[2] == Drawing::kPlanes),
@@ -172,6 +174,27 @@ Object read_object(const Group& group, Counts& counts) {
   return object;
 }
 
+void check_factors(const std::vector<std::int16_t>& roots, const std::vector<float>& gains,
+                   Index size) {
+  for (Index row = 0, end = 0; row < Index(gains.size()); ++row) {
+    end += row % size + 1;
+    require(roots[end - 1] > 0 && gains[row] > 1e-12F, "a covariance is not positive definite");
+  }
+}
+
+// `rows` is the number of knots times that of all the blocks' features.
+BlockGaussians read_blocks(const Group& group, Index rows) {
+  const std::vector<float> limits = group.floats("HLIM", 3, kLarge);
+  require(rows > 0, "an object has neither a drawing nor blocks");
+  require(limits[0] > 1e-9F && limits[1] >= 0 && limits[2] >= 0, "a threshold is not positive");
+  BlockGaussians blocks = {{limits[0], limits[1], limits[2]},
+                           group.floats("HMEA", rows, 2),
+                           group.floats("HGAI", rows, 1e3F),
+                           group.shorts("HROO", rows * (kShortlistDims + 1) / 2)};
+  check_factors(blocks.roots, blocks.gains, kShortlistDims);
+  return blocks;
+}
+
 Manifold read_manifold(const Group& group, const Settings& settings, Index axes,
                        const Counts& counts) {
   const Index size = settings.components;
@@ -186,11 +209,7 @@ Manifold read_manifold(const Group& group, const Settings& settings, Index axes,
   manifold.sketches = group.floats("SKET", knots * kShortlistDims * kShortlistDims, kLarge);
   manifold.roots = group.shorts("ROOT", counts.covariances * size * (size + 1) / 2);
   manifold.gains = group.floats("GAIN", counts.covariances * size, 1e3F);
-  for (Index row = 0, end = 0; row < counts.covariances * size; ++row) {
-    end += row % size + 1;
-    require(manifold.roots[end - 1] > 0 && manifold.gains[row] > 1e-12F,
-            "a covariance is not positive definite");
-  }
+  check_factors(manifold.roots, manifold.gains, size);
   manifold.placements = group.floats("PLAC", Index{counts.placements} * 4 * (size + 1), kLarge);
   if (settings.circle) {
     const Index cells = Index{settings.resolution} * settings.resolution * settings.planes;
@@ -210,12 +229,22 @@ StoredModel read_model(const std::uint8_t* bytes, std::size_t size) {
   const std::uint8_t* mask = shared.get("MASK", Element::u8, plane).data;
   model.mask.assign(mask, mask + plane);
   model.eigenimages = shared.floats("BASE", settings.components * plane * settings.planes, 2);
+  Index features = 0;
+  if (const Section* blocks = shared.find("BLOK")) {
+    features = Index(blocks->count) / (kShortlistDims * plane * settings.planes) * kShortlistDims;
+    require(features > 0 && features <= kMaxBlocks * kShortlistDims,
+            "it has no blocks, or too many");
+    model.block_rows = shared.floats("BLOK", features * plane * settings.planes, 1e6F);
+  }
   for (auto group = groups.begin() + 1; group != groups.end(); ++group) {
     Counts counts{};
     const Object& object = model.catalogue.objects.emplace_back(read_object(*group, counts));
     require(object.axes() == 1 || !(settings.circle || object.drawing.spin != 0),
             "an object cannot have two angles");
-    require(object.drawing.present() || !settings.occlusion, "an object's drawing is missing");
+    const bool by_blocks = settings.occlusion && !object.drawing.present();
+    require(!by_blocks || object.axes() == 1, "an object's drawing is missing");
+    model.blocks.push_back(by_blocks ? read_blocks(*group, counts.knots * features)
+                                     : BlockGaussians{});
     model.manifolds.push_back(read_manifold(*group, settings, object.axes(), counts));
     model.catalogue.knots += counts.knots;
   }

@@ -36,6 +36,10 @@ std::size_t most_rows(const Glimpses& glimpses) {
 Glimpses::Glimpses(const Kernels& kernels, const Catalogue& catalogue) {
   Easel easel(kernels, catalogue, kCells);
   for (int index = 0; index < static_cast<int>(catalogue.objects.size()); ++index) {
+    if (!catalogue.objects[index].drawing.present()) {
+      objects.emplace_back();
+      continue;
+    }
     Own own = {sample_views(catalogue, index), halvings_of(catalogue.objects[index].drawing), {}};
     std::vector<float> rows;
     for (const SampleView& view : own.views) {
@@ -55,7 +59,8 @@ Uncoverer::Uncoverer(const Tables& tables)
       pixels_(Index{kSide} * kPitch), scratch_(Index{2} * kFeatures * (kPitch + 2 * kMaxLanes)),
       costs_(most_rows(*tables.glimpses)), least_(costs_.size()),
       features_(kCells * kCells * kFeatures), window_(kFeatureCount), shift_of_(costs_.size()),
-      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(kFollowed + 2) {}
+      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(kFollowed + 2),
+      block_scratch_(tables.blocks.make_scratch()), matches_(tables.catalogue.knots) {}
 
 // Adds the object's best few starts.
 void Uncoverer::glimpse(const Pixels& frame, int object) {
@@ -113,12 +118,48 @@ Fit Uncoverer::fit(const Pixels& frame, const Fit& start, bool fine) {
                      {fine ? kFineSteps : kCoarseSteps, kVisible, 0, 1, fine});
 }
 
-Result Uncoverer::uncover(const Pixels& frame, int object, Result& rival) {
+Result Uncoverer::uncover(const Pixels& frame, const std::int16_t* cells, int object,
+                          double distance, Result& rival) {
+  const Result drawn = by_drawings(frame, object, rival);
+  return drawn.status == Status::unknown && tables_->blocks.present()
+             ? by_blocks(cells, object, distance, rival)
+             : drawn;
+}
+
+// Whatever hides part of an object also throws the whole-image fit far out. A frame that only just
+// misses it, and still has few blocks that agree, is more likely a similar stranger.
+Result Uncoverer::by_blocks(const std::int16_t* cells, int object, double distance, Result& rival) {
+  matches_.clear();
+  tables_->blocks.search(cells, object, block_scratch_, matches_);
+  if (matches_.empty()) {
+    return {};
+  }
+  const double credit = std::sqrt(std::clamp(distance, 1.0, 4.0));
+  const auto described = [&](const Match& match) {
+    const auto& [limit, scale, floor] = tables_->blocks.limits(match.pose.object);
+    const double sigma = std::sqrt(scale * scale * match.surprise + floor * floor);
+    return judged(*tables_, match.pose, sigma, sigma, std::sqrt(match.misfit / (credit * limit)),
+                  Reason::unfamiliar, match.overshoot);
+  };
+  sort_by_score(matches_);
+  Result result = described(matches_[0]);
+  Match best = matches_[0];
+  best.surprise = 1;
+  if (const Match* other = rival_of(tables_->catalogue, best, matches_)) {
+    contest(result, other->pose);
+    rival = described(*other);
+  }
+  return result;
+}
+
+Result Uncoverer::by_drawings(const Pixels& frame, int object, Result& rival) {
   const Catalogue& catalogue = tables_->catalogue;
   starts_.clear();
   const int end = object == kAnyObject ? static_cast<int>(catalogue.objects.size()) : object + 1;
   for (int index = std::max(object, 0); index < end; ++index) {
-    glimpse(frame, index);
+    if (catalogue.objects[index].drawing.present()) {
+      glimpse(frame, index);
+    }
   }
   std::sort(starts_.begin(), starts_.end(),
             [](const Start& a, const Start& b) { return a.cost < b.cost; });

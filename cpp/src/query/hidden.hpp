@@ -30,8 +30,9 @@ class Uncoverer {
 public:
   explicit Uncoverer(const Tables& tables);
 
-  // `rival` gets the runner-up, if the answer is contested.
-  Result uncover(const Pixels& frame, int object, Result& rival);
+  // `cells` and `distance` are the first look's. `rival` gets the runner-up of a contested answer.
+  Result uncover(const Pixels& frame, const std::int16_t* cells, int object, double distance,
+                 Result& rival);
 
 private:
   struct Start {
@@ -39,6 +40,8 @@ private:
     float cost;
   };
 
+  Result by_drawings(const Pixels& frame, int object, Result& rival);
+  Result by_blocks(const std::int16_t* cells, int object, double distance, Result& rival);
   void glimpse(const Pixels& frame, int object);
   Fit fit(const Pixels& frame, const Fit& start, bool fine);
 
@@ -50,6 +53,8 @@ private:
   std::vector<int> shift_of_; // for each view, where it costs the least
   List<Start> starts_;
   Fits fine_;
+  Blocks::Scratch block_scratch_;
+  Matches matches_;
 };
 
 } // namespace eigenpose::detail

@@ -16,30 +16,6 @@ constexpr double kOutsideDegrees = 0.75;
 constexpr double kMostOutsideDegrees = 6;
 constexpr double kUsualSurprise = 0.5;
 
-// `usual` is the standard error of a frame that fits well: the misfit of being outside widens
-// sigma.
-Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
-              Reason refusal, double outside) {
-  const Object& object = tables.catalogue.objects[pose.object];
-  // An angle that is uniform over the period has the largest standard error there can be.
-  Result result = {pose.object, Status::ok, angle_of(tables.catalogue, pose),
-                   std::min(sigma, object.period * 0.28867513459481287), distance};
-  result.tilt = tilt_of(tables.catalogue, pose);
-  if (distance <= 1 && outside > 0) {
-    const double allowed = std::min(kOutsideDegrees + kOutsideSigmas * usual, kMostOutsideDegrees);
-    result.distance = std::max(distance, outside / allowed);
-    refusal = Reason::outside;
-  }
-  if (!(result.distance <= 1)) {
-    result.status = Status::unknown;
-    result.reason = refusal;
-  } else if (kVagueSigmas * result.sigma > distinct_degrees(object)) {
-    result.status = Status::ambiguous;
-    result.reason = Reason::vague;
-  }
-  return result;
-}
-
 // An offset, turned anticlockwise as displayed and scaled.
 Point moved(const Point& offset, double cosine, double sine) {
   return {cosine * offset[0] + sine * offset[1], cosine * offset[1] - sine * offset[0]};
@@ -72,6 +48,28 @@ Point displaced(const Tables& tables, const Object& object, const Point& point,
 }
 
 } // namespace
+
+Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
+              Reason refusal, double outside) {
+  const Object& object = tables.catalogue.objects[pose.object];
+  // An angle that is uniform over the period has the largest standard error there can be.
+  Result result = {pose.object, Status::ok, angle_of(tables.catalogue, pose),
+                   std::min(sigma, object.period * 0.28867513459481287), distance};
+  result.tilt = tilt_of(tables.catalogue, pose);
+  if (distance <= 1 && outside > 0) {
+    const double allowed = std::min(kOutsideDegrees + kOutsideSigmas * usual, kMostOutsideDegrees);
+    result.distance = std::max(distance, outside / allowed);
+    refusal = Reason::outside;
+  }
+  if (!(result.distance <= 1)) {
+    result.status = Status::unknown;
+    result.reason = refusal;
+  } else if (kVagueSigmas * result.sigma > distinct_degrees(object)) {
+    result.status = Status::ambiguous;
+    result.reason = Reason::vague;
+  }
+  return result;
+}
 
 Result refusal(Reason reason, double distance) {
   Result result;
@@ -112,17 +110,15 @@ Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,
   const double sigma = std::hypot(fit.sigma, errors.floor);
   Result result = judged(tables, fit.pose, sigma, sigma, verdict.distance, verdict.refusal,
                          fit.overshoot + errors.outside);
-  if (object.outlined) {
-    const auto& [x, y, scale, turn] = fit.placement;
-    const double roll = object.in_plane ? 0 : turn;
-    const Point origin = origin_at(object, result.angle);
-    const Point arm = moved({origin[0] - drawing.x, origin[1] - drawing.y}, scale * std::cos(roll),
-                            scale * std::sin(roll));
-    result.x = (x + arm[0]) * stretch[0] - 0.5;
-    result.y = (y + arm[1]) * stretch[1] - 0.5;
-    result.scale = scale;
-    result.roll = roll / kRadiansPerDegree;
-  }
+  const auto& [x, y, scale, turn] = fit.placement;
+  const double roll = object.in_plane ? 0 : turn;
+  const Point origin = origin_at(object, result.angle);
+  const Point arm = moved({origin[0] - drawing.x, origin[1] - drawing.y}, scale * std::cos(roll),
+                          scale * std::sin(roll));
+  result.x = (x + arm[0]) * stretch[0] - 0.5;
+  result.y = (y + arm[1]) * stretch[1] - 0.5;
+  result.scale = scale;
+  result.roll = roll / kRadiansPerDegree;
   return result;
 }
 

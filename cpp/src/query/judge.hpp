@@ -12,6 +12,12 @@ Result refusal(Reason reason, double distance);
 // The best of the sorted matches that is distinct from `best` and within its rival limit, if any.
 const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches);
 
+// A pose without its placement. `outside` is in degrees past the learned poses.
+// `usual` is the standard error of a frame that fits well: the misfit of being outside widens
+// sigma.
+Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
+              Reason refusal, double outside);
+
 // A match on its own, without its placement.
 Result describe(const Tables& tables, const Match& match);
 

@@ -40,7 +40,7 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   const Match* rival = nullptr;
   if (result.status != Status::unknown) {
     rival = rival_of(tables.catalogue, best, scratch.matches);
-    if (object.outlined &&
+    if (object.calibration.clear < 1 && object.outlined &&
         (rival != nullptr || best.rough || result.distance > object.calibration.clear)) {
       return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }
@@ -60,7 +60,8 @@ Result answer(const Tables& tables, const Pixels& pixels, int object, Scratch& s
   Result result = scratch.matches.empty() ? refusal(Reason::unfamiliar, kInfinity)
                                           : judge(tables, pixels, scratch);
   if (result.status == Status::unknown && scratch.uncoverer) {
-    const Result hidden = scratch.uncoverer->uncover(pixels, object, scratch.rival);
+    const Result hidden = scratch.uncoverer->uncover(pixels, scratch.cells.data(), object,
+                                                     result.distance, scratch.rival);
     result = hidden.status == Status::unknown ? result : hidden;
   }
   return result;
@@ -105,10 +106,7 @@ void find_matches(const Tables& tables, Search search, int object, Scratch& scra
     tables.shortlist.propose(y, object, scratch.scores.data(), scratch.starts);
     settle_from(scratch.starts, tables.manifolds, y, matches);
   }
-  if (matches.size() > 1) {
-    std::sort(matches.begin(), matches.end(),
-              [](const Match& a, const Match& b) { return a.score < b.score; });
-  }
+  sort_by_score(matches);
 }
 
 Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {

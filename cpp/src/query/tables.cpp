@@ -26,6 +26,9 @@ Tables::Tables(StoredModel stored)
   if (!circle) {
     shortlist = Shortlist(*kernels, catalogue, stored.manifolds, components);
   }
+  if (!stored.block_rows.empty()) {
+    blocks = Blocks(*kernels, catalogue, stored, view.cells(), view.padded_cells());
+  }
   if (occlusion) {
     glimpses = std::make_unique<const Glimpses>(*kernels, catalogue);
   }

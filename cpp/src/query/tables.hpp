@@ -6,6 +6,7 @@
 
 #include "fit/scene.hpp"
 #include "image/vectorize.hpp"
+#include "search/blocks.hpp"
 #include "search/manifolds.hpp"
 #include "search/projection.hpp"
 #include "search/shortlist.hpp"
@@ -44,6 +45,7 @@ struct Tables : Settings {
   Manifolds manifolds;
   Shortlist shortlist;
   std::unique_ptr<const Glimpses> glimpses; // with occlusion
+  Blocks blocks;                            // the same, for objects without a drawing
 
 private:
   explicit Tables(StoredModel stored);

@@ -52,4 +52,11 @@ private:
 
 using Matches = List<Match>;
 
+inline void sort_by_score(Matches& matches) {
+  if (matches.size() > 1) {
+    std::sort(matches.begin(), matches.end(),
+              [](const Match& a, const Match& b) { return a.score < b.score; });
+  }
+}
+
 } // namespace eigenpose::detail

@@ -67,7 +67,7 @@ constexpr int kFeatures = 4;      // of a cell
 constexpr int kWindowCells = 8; // each way, of the window that a scan slides
 constexpr int kScanRank = 32;
 
-// A window's cost is the least of clusters . (rows window + biases).
+// A window's cost is the least of 0 and clusters . (rows window + biases).
 struct ScanWeights {
   const std::int16_t* rows;     // by fours of rows: cell, row, and kFeatures signed bytes
   const std::int16_t* biases;   // row, and one for each pair of features

@@ -93,9 +93,10 @@ class ObjectModel:
     in_plane: bool = False
     origin_turns: bool = False  # with the drawing, about its centre
     measures: tuple[bool, ...] = (False,) * 4  # x, y, roll and scale
-    outlined: bool = False  # the drawing comes from photos, so it can be found and placed
+    outlined: bool = False  # it has a drawing
     drawing: Drawing | None = None
     circle: Array | None = None  # (2, cell)
+    blocks: tuple[Array, ...] = ()  # for occlusion without a drawing, as format 1 had it
     notes: dict[str, Any] = field(default_factory=dict)  # what training found, as JSON values
 
     def forgetting(self, label: Label) -> ObjectModel:
@@ -118,6 +119,7 @@ class Eigenspace:
     circle: bool = False
     may_refuse: bool = True
     occlusion: bool = False
+    block_rows: Array | None = None  # for the objects that have blocks
     # For learning more objects in the same way.
     options: dict[str, Any] = field(default_factory=dict)
     used: Array | None = None  # (2, side, side): unmasked pixels, before and after cropping

@@ -24,6 +24,7 @@ from .records import (
 )
 
 _COLORS = (None, "rgb", "bgr")
+_BLOCKS = ("HLIM", "HMEA", "HROO", "HGAI")
 
 
 def to_bytes(contents: Contents) -> bytes:
@@ -48,6 +49,7 @@ def _shared_sections(space: Eigenspace) -> Sections:
         VIEW=_floats([*space.region, *space.aspects]),
         MASK=space.mask,
         BASE=_floats(space.eigenimages),
+        BLOK=space.block_rows,
         USED=None if space.used is None else space.used.astype(np.uint8),
         BACK=_floats(space.backdrop),
         OPTS=_to_json(space.options),
@@ -72,6 +74,7 @@ def _eigenspace(sections: Sections) -> Eigenspace:
         may_refuse=bool(may_refuse),
         occlusion=bool(occlusion),
         options=_from_json(sections.get("OPTS")),
+        block_rows=sections.get("BLOK"),
         used=used,
         backdrop=backdrop,
     )
@@ -106,6 +109,7 @@ def _own_sections(own: ObjectModel) -> Sections:
         DBOX=_floats(box),
         DRAW=None if drawing is None else drawing.views,
         NOTE=_to_json(own.notes),
+        **dict(zip(_BLOCKS, own.blocks, strict=False)),
     )
 
 
@@ -140,6 +144,7 @@ def _object(sections: Sections, space: Eigenspace) -> ObjectModel:
         outlined=outlined,
         drawing=_drawing(sections) if "DRAW" in sections else None,
         circle=sections["CIRC"].reshape(2, -1) if space.circle else None,
+        blocks=tuple(sections[tag] for tag in _BLOCKS if tag in sections),
         notes=_from_json(sections.get("NOTE")),
     )
 

@@ -110,6 +110,7 @@ def trace(angles: Array, period: float) -> list[Curve]:
     gaps = np.diff(places[order], append=places[order[0]] + period)
     # Photos much closer than the typical gap repeat one view; they say nothing about turning.
     tolerance = min(0.1 * np.sum(gaps**2) / period, 0.1 * np.quantile(gaps[gaps > 0], 0.75), 1.0)
+    tolerance = min(tolerance, 0.5 * np.sort(gaps)[-min(MIN_ANGLES, np.count_nonzero(gaps))])
     cuts = _openings(gaps, tolerance, period)
     if not cuts:
         # Starting at the first photo's station, the knots shift exactly as the labels do.

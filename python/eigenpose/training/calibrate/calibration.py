@@ -13,6 +13,7 @@ from .errors import expected_errors, sigma_scale
 from .limits import clear_distance, first_limit, second_limits
 
 _PRECISE = 0.004  # of the period: a spinning drawing's fit does better than a larger error
+_USELESS = 0.6  # a limit of detail: specimens that differ so much are not like their mean drawing
 
 
 def calibrated(
@@ -23,7 +24,6 @@ def calibrated(
     unseen = holdout.held_out(
         study, folds, checks[:, : None if study.subject.groups is not None else 1]
     )
-    errors = expected_errors(study, folds, unseen)
     limit = first_limit(study, probes, unseen)
     if study.subject.groups is not None and any(each.scattered for each in study.stretches):
         limit = max(limit, first_limit(study, unseen, unseen))
@@ -32,12 +32,19 @@ def calibrated(
         clear = 0
     detail, chroma = second_limits(study, model, folds[0], morphs)
 
+    if detail > _USELESS:
+        clear = 1
+    # Scattered photos stray as frames will, so their copies stray further than any frame.
+    scattered = any(stretch.scattered for stretch in study.stretches)
+    scale = min(sigma_scale(probes, limit, 2 if scattered else None), 1e8)
+    errors = expected_errors(study, folds, unseen, scale * probes.spreads[:, 0])
+
     at_knots = model.manifold.errors.copy()
     at_knots[:, 1] = errors.floors
     added = max(float(probes.errors.mean() - probes.errors[:, 0].mean()), 0)
     return replace(
         model,
         manifold=replace(model.manifold, errors=at_knots),
-        limits=Limits(limit, clear, min(sigma_scale(probes, limit), 1e8), detail, chroma),
+        limits=Limits(limit, clear, scale, detail, chroma),
         notes=model.notes | {"error": errors.mean, "error_degraded": errors.mean + added},
     )

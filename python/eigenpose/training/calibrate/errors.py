@@ -38,7 +38,8 @@ class Errors:
     floors: Array  # for each knot, the standard error of a clean frame
 
 
-def expected_errors(study: Study, folds: list[Array], answers: Answers) -> Errors:
+def expected_errors(study: Study, folds: list[Array], answers: Answers, sigmas: Array) -> Errors:
+    """`sigmas` are those that the same photos get without a floor."""
     order = np.full(len(study.subject.poses), -1)
     order[answers.photos] = np.arange(len(answers.photos))
     trials = [without(study, fold) for fold in folds]
@@ -64,7 +65,12 @@ def expected_errors(study: Study, folds: list[Array], answers: Answers) -> Error
         window = np.exp(-0.5 * (poses.apart(knots, np.concatenate(held)) / width) ** 2)
         window += _POOLED * window.mean(1, keepdims=True) + 1e-12
         window /= window.sum(1, keepdims=True)
-        floors.append(np.sqrt(np.sum(window * (ratios**trust * near) ** 2, axis=1)))
+        # Among scattered photos a few flips are other explanations, which sigma does not describe.
+        counted = (
+            window * (near < worst) if stretch.scattered and np.mean(near < worst) > 0.7 else window
+        )
+        excess = (ratios**trust * near) ** 2 - sigmas[rows] ** 2
+        floors.append(np.sqrt((np.sum(counted * excess, axis=1) / counted.sum(1)).clip(0)))
         means.append(np.sum(window * ratios**trust * errors, axis=1)[poses.outside(knots) <= 0])
     return Errors(float(np.concatenate(means).mean()), np.concatenate(floors) + 0.01)
 
@@ -84,9 +90,8 @@ def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
     )
 
 
-def sigma_scale(probes: Answers, limit: float) -> float:
-    """The factor on a match's spread for which 95% of the errors that degradations add lie within
-    two standard errors."""
-    added = np.sqrt(np.maximum(probes.errors**2 - probes.errors[:, :1] ** 2 / 2, 0))
-    ratios, near = added / probes.spreads, (probes.errors < _FLIP) & (probes.misfits < limit)
+def sigma_scale(probes: Answers, limit: float, draws: int | None) -> float:
+    """The factor on the spread for which 95% of the errors of the first draws lie within two."""
+    ratios = (probes.errors / probes.spreads)[:, :draws]
+    near = ((probes.errors < _FLIP) & (probes.misfits < limit))[:, :draws]
     return float(np.quantile(ratios[near] if near.any() else ratios, 0.95) / 2)

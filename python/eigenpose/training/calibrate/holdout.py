@@ -53,7 +53,7 @@ def without(study: Study, photos: Array) -> Study:
 
 def engine_of(study: Study, model: ObjectModel) -> _core.Engine:
     """It searches, whatever the method: the limits are for a frame at its true angle."""
-    space = replace(study.workshop.eigenspace, circle=False, occlusion=False)
+    space = replace(study.workshop.eigenspace, circle=False, occlusion=False, block_rows=None)
     return _core.Engine(to_bytes(Contents(space, (replace(model, circle=None),))))
 
 

@@ -23,8 +23,10 @@ def with_look_alikes(contents: Contents, new: list[Subject], workshop: Workshop)
     objects = list(contents.objects)
     if len(objects) == 1:
         return contents
-    searching = replace(contents.eigenspace, circle=False, occlusion=False)
-    bare = tuple(replace(own, circle=None, drawing=None, outlined=False) for own in objects)
+    searching = replace(contents.eigenspace, circle=False, occlusion=False, block_rows=None)
+    bare = tuple(
+        replace(own, circle=None, drawing=None, outlined=False, blocks=()) for own in objects
+    )
     engine = _core.Engine(to_bytes(Contents(searching, bare)))
     for index, subject in enumerate(new, len(objects) - len(new)):
         points = workshop.points(subject, thinned(subject.layers, _PHOTOS), [Degradation()])[:, 0]

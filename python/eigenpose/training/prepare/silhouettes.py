@@ -83,8 +83,10 @@ def _has_no_backdrop(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:
     # A pointer covers little of what it sweeps, swings about one end, and has marks behind it.
     swept, areas = cover.max(0).sum(), np.maximum(cover.sum((1, 2)), 1)
     centres = np.tensordot(cover, np.indices(cover.shape[1:]), ((1, 2), (1, 2))) / areas[:, None]
-    swings = centres.var(0).sum() > 0.005 * swept
-    return bool(fixed and not found.plain and swings and areas.mean() < 0.3 * swept)
+    swing, share = centres.var(0).sum() / swept, areas.mean() / swept
+    return bool(
+        fixed and not found.plain and swing > 0.005 and share < min(0.25 + 12 * swing, 0.55)
+    )
 
 
 def _frame_filling(photos: Array) -> Silhouettes:
