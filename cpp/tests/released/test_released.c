@@ -84,7 +84,7 @@ static void check_model(const char* folder, FILE* list, size_t count, int channe
     CHECK(!eigenpose_candidates(model, &frames[i], workspace, result, kCandidates, &found, &error));
     CHECK(found > 1 && result[0].index == index && result[1].status != EIGENPOSE_STATUS_OK);
   }
-  CHECK(total / (double)count <= allowed);
+  CHECK(total <= allowed * (double)count);
   CHECK(eigenpose_model_label(model, 1) != NULL && eigenpose_model_period(model, 1) == 360);
   for (size_t i = 0; i < sizeof memory.guard; ++i) {
     CHECK(memory.guard[i] == 0xAB);
