@@ -107,6 +107,7 @@ def _learned(subject: Subject, workshop: Workshop) -> ObjectModel:
     study = studies.without_mislabels(study)
     study = studies.with_roll_as_signal(study)
     study = studies.with_period(study)
+    study = studies.with_own_roll(study)
     study = studies.lined_up(study)
 
     morphs = [Morph(stretch, study.subject.layers) for stretch in study.stretches]

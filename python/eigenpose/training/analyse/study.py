@@ -98,6 +98,16 @@ def with_period(study: Study) -> Study:
     return study if period == study.period else replace(study, period=period).traced()
 
 
+def with_own_roll(study: Study) -> Study:
+    """Crops of many dials show the roll that frames will have. More would blur every needle."""
+    variation, scattered = study.variation, any(each.scattered for each in study.stretches)
+    if not (scattered and study.subject.scene is None and isinstance(variation, Augment)):
+        return study
+    if study.workshop.options.augment_circle:  # the caller chose the augmentation
+        return study
+    return replace(study, variation=replace(variation, roll=variation.roll / 3)).copied()
+
+
 def lined_up(study: Study) -> Study:
     scattered = any(stretch.scattered for stretch in study.stretches)
     subject, options = study.subject, study.workshop.options

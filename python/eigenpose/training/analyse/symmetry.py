@@ -103,6 +103,6 @@ def turns_in_plane(stretch: Stretch, nudged: Array) -> bool:
     left = turning - np.einsum("sn,sni->si", weights, slopes)
     unexplained = np.sum(left**2, axis=1) / (np.sum(turning**2, axis=1) + 1e-18)
     return bool(
-        np.median(unexplained) < (0.5 if stretch.scattered else 0.15)
+        np.median(unexplained) < 0.15
         and 0.6 < abs(np.median(weights[:, 0])) < 1.5
     )

@@ -91,7 +91,7 @@ def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
 
 
 def sigma_scale(probes: Answers, limit: float, draws: int | None) -> float:
-    """The factor on the spread for which 95% of the errors of the first draws lie within two."""
+    """The factor on the spread for which about 95% of the first draws' errors lie within two."""
     ratios = (probes.errors / probes.spreads)[:, :draws]
     near = ((probes.errors < _FLIP) & (probes.misfits < limit))[:, :draws]
-    return float(np.quantile(ratios[near] if near.any() else ratios, 0.95) / 2)
+    return float(np.quantile(ratios[near] if near.any() else ratios, 0.93) / 2)

@@ -27,6 +27,7 @@ _SAMPLE = 48  # photos that are enough to learn the backdrop from, and to work o
 _FEW = 12  # photos that are enough to tell what kind of backdrop it is
 _EVEN = 0.008  # of a photo's range: a backdrop with fainter features than this is plain
 _VISIBLE = 0.045  # of a photo's range: anything fainter is a glow, a reflection or a soft shadow
+_POINTER, _POINTER_SWEEP = 0.05, 0.3  # the most of the photo, and of its own sweep, that one covers
 
 
 @dataclass(frozen=True)
@@ -80,13 +81,10 @@ def _has_no_backdrop(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:
     # Crops of many specimens have only corners to spare, and no two alike.
     if cover.mean() > 0.4 and np.median(rims, 2).std(0).max() > 0.12:
         return True
-    # A pointer covers little of what it sweeps, swings about one end, and has marks behind it.
-    swept, areas = cover.max(0).sum(), np.maximum(cover.sum((1, 2)), 1)
-    centres = np.tensordot(cover, np.indices(cover.shape[1:]), ((1, 2), (1, 2))) / areas[:, None]
-    swing, share = centres.var(0).sum() / swept, areas.mean() / swept
-    return bool(
-        fixed and not found.plain and swing > 0.005 and share < min(0.25 + 12 * swing, 0.55)
-    )
+    # Apart from its hub, a pointer is thin and covers little of what it sweeps. It has marks behind.
+    moving = cover - cover.min(0)
+    thin = moving.mean() < min(_POINTER, _POINTER_SWEEP * moving.max(0).mean())
+    return bool(fixed and not found.plain and thin and cover.mean() < 5 * _POINTER)
 
 
 def _frame_filling(photos: Array) -> Silhouettes:
