@@ -195,7 +195,8 @@ class Model(_core.Engine):
         return type(self), (self._file,)
 
     def __repr__(self) -> str:
-        return f"<eigenpose.Model of {len(self._labels)} objects>"
+        # A debugger may ask one whose file was refused, and whose core was never made.
+        return f"<eigenpose.Model of {len(vars(self).get('_indices', ()))} objects>"
 
 
 def load(path: str | os.PathLike[str]) -> Model:

@@ -190,7 +190,8 @@ float Fitter::step(const Cells& cells, int terms, float freedom) {
   hold(kRampY, light_.ramp_y, 0.2 * light_.gain / radius + 1e-6);
   hold(kShiftX, 0, 2);
   hold(kShiftY, 0, 2);
-  hold(kScale, 0, 0.1);
+  const bool wary = light_.cutoff < Light{}.cutoff; // and so at a fixed station
+  hold(kScale, wary ? fit_.placement.scale - 1 : 0, wary ? 0.02 : 0.1);
   const bool spins = drawing_->spin != 0;
   hold(kRoll, spins ? 0 : fit_.placement.roll - first_roll_,
        object.in_plane && !spins ? 1e-5 : 0.12);
@@ -214,8 +215,10 @@ float Fitter::step(const Cells& cells, int terms, float freedom) {
   light_.offset += change[kOffset] + (light_.gain + change[kGain] - gain) * mean_ink;
   light_.gain = gain;
   light_.backdrop += change[kBackdrop];
-  light_.ramp_x += change[kRampX];
-  light_.ramp_y += change[kRampY];
+  // With more of a ramp, any view would pass for a smooth glare.
+  const float steepest = 0.4F * gain / radius;
+  light_.ramp_x = std::clamp(light_.ramp_x + change[kRampX], -steepest, steepest);
+  light_.ramp_y = std::clamp(light_.ramp_y + change[kRampY], -steepest, steepest);
   light_.blur_x = std::clamp(light_.blur_x + change[kBlurX], -0.4F, 0.5F);
   light_.blur_y = std::clamp(light_.blur_y + change[kBlurY], -0.4F, 0.5F);
   fit_.noise = normal.noise * left / (gain * gain);

@@ -49,7 +49,7 @@ struct Object {
 
   bool in_plane;                // its turn is a roll, so it has no other
   bool origin_turns;            // with the drawing, about its centre
-  bool outlined;                // it has a drawing
+  bool outlined;                // its drawing may check answers, and be found
   std::array<bool, 4> measures; // which of x, y, roll and scale the placements give
   std::array<double, 2> photo;  // the width and height of its photos
   std::array<double, 2> origin; // in those, from the top left corner

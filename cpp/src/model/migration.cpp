@@ -106,10 +106,11 @@ void migrate_object(Group& group, const Group& shared) {
         return Eigen::VectorXd(means.row(first + knot).transpose().cast<double>());
       };
       const bool beyond = !axis.closed && (i == 0 || i == axis.knots - 1);
-      const Eigen::VectorXd near = (mean(1) - mean(-1)) / (beyond ? 1 : 2);
-      const bool inner = axis.closed || (i >= 2 && i < axis.knots - 2);
-      const Eigen::VectorXd tangent =
-          inner ? Eigen::VectorXd((4 * near - (mean(2) - mean(-2)) / 4) / 3) : near;
+      Eigen::VectorXd tangent = (mean(1) - mean(-1)) / 2;
+      if (beyond) {
+        const int inwards = i == 0 ? 1 : -1;
+        tangent = inwards * (2 * mean(inwards) - 1.5 * mean(0) - 0.5 * mean(2 * inwards));
+      }
       const Index knot = first + i;
       knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size), tangent,
                 curves[at + 1], limits[2]);

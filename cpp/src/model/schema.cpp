@@ -97,7 +97,6 @@ Drawing read_drawing(const Group& group, const Object& object, Index views) {
     require(!object.outlined, "an object's drawing is missing");
     return drawing;
   }
-  require(object.outlined, "an object's drawing has no outline");
   const std::vector<float> box = group.floats("DBOX", 9, kLarge);
   require(std::min(box[0], box[1]) >= 8 && std::max(box[0], box[1]) <= kMaxDrawingSide &&
               (box[2] == Drawing::red_blue || box[2] == Drawing::kPlanes),

@@ -15,12 +15,13 @@ constexpr int kSide = kCells * kFeatureStride;
 constexpr int kPitch = round_up(kSide, kMaxLanes);
 constexpr int kFeatureCount = Glimpses::kCells * Glimpses::kCells * kFeatures;
 
-constexpr float kMoved = 0.85F;  // of its agreement, that a view keeps for having moved
-constexpr float kLongest = 0.5F; // the power of a view's length that its agreement is divided by
-constexpr int kStartsEach = 3;   // of an object
+constexpr float kMoved = 0.85F;    // of its agreement, that a view keeps for having moved
+constexpr float kLongest = 0.5F;   // the power of a view's length that its agreement is divided by
+constexpr float kMostZoom = 0.09F; // a fit that shrinks further is escaping what it does not match
+constexpr int kStartsEach = 3;     // of an object
 constexpr int kFollowed = 4;
 constexpr int kCoarseSteps = 3, kFineSteps = 4;
-constexpr float kVisible = 0.3F;   // the share of a view that must agree
+constexpr float kVisible = 0.28F;  // the share of a view that must agree
 constexpr float kNearBest = 0.75F; // of the best start's agreement, that another needs
 
 std::size_t most_rows(const Glimpses& glimpses) {
@@ -174,6 +175,10 @@ Result Uncoverer::by_drawings(const Pixels& frame, int object, Result& rival) {
       }
     }
   }
+  fine_.keep(std::remove_if(
+                 fine_.begin(), fine_.end(),
+                 [](const Fit& one) { return !(std::abs(one.placement.scale - 1) < kMostZoom); }) -
+             fine_.begin());
   if (fine_.empty()) {
     return {};
   }

@@ -14,6 +14,7 @@ constexpr double kVagueSigmas = 2;
 constexpr double kOutsideSigmas = 2.5;
 constexpr double kOutsideDegrees = 0.75;
 constexpr double kMostOutsideDegrees = 6;
+constexpr double kEdgeCaution = 0.3; // more distance at the edge, whose views those beyond resemble
 constexpr double kUsualSurprise = 0.5;
 
 // An offset, turned anticlockwise as displayed and scaled.
@@ -88,6 +89,18 @@ const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& ma
   return nullptr;
 }
 
+float edge_of(const Tables& tables, const Pose& pose) {
+  constexpr float kNearEdge = 10; // degrees
+  const auto& [turn, tilt] = tables.catalogue.sheet(pose).axes;
+  float inside = tilt.present() ? -tables.manifolds.errors(pose).outside : kNearEdge;
+  if (!turn.closed) {
+    const float knots = std::min(pose.at[0] - static_cast<float>(turn.low()),
+                                 static_cast<float>(turn.high()) - pose.at[0]);
+    inside = std::min(inside, knots * static_cast<float>(turn.step));
+  }
+  return std::clamp(1 - inside / kNearEdge, 0.0F, 1.0F);
+}
+
 Result describe(const Tables& tables, const Match& match) {
   const Calibration& calibration = tables.catalogue.objects[match.pose.object].calibration;
   const KnotErrors errors = tables.manifolds.errors(match.pose);
@@ -98,8 +111,9 @@ Result describe(const Tables& tables, const Match& match) {
           : errors.floor;
   const double sigma = std::sqrt(scaled * scaled * match.surprise + floor * floor);
   return judged(tables, match.pose, sigma, std::min(sigma, scaled * std::sqrt(kUsualSurprise)),
-                std::sqrt(match.misfit / calibration.limit), Reason::unfamiliar,
-                match.overshoot + errors.outside);
+                std::sqrt(match.misfit / calibration.limit) *
+                    (1 + (calibration.clear < 1 ? kEdgeCaution * edge_of(tables, match.pose) : 0)),
+                Reason::unfamiliar, match.overshoot + errors.outside);
 }
 
 Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,

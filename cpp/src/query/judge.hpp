@@ -18,6 +18,9 @@ const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& ma
 Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
               Reason refusal, double outside);
 
+// From 0 well within the learned poses to 1 at their edge.
+float edge_of(const Tables& tables, const Pose& pose);
+
 // A match on its own, without its placement.
 Result describe(const Tables& tables, const Match& match);
 

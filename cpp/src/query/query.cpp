@@ -41,7 +41,8 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   if (result.status != Status::unknown) {
     rival = rival_of(tables.catalogue, best, scratch.matches);
     if (object.calibration.clear < 1 && object.outlined &&
-        (rival != nullptr || best.rough || result.distance > object.calibration.clear)) {
+        (rival != nullptr || best.rough ||
+         result.distance > object.calibration.clear * (1 - edge_of(tables, best.pose) / 3))) {
       return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }
   } else if (tables.may_refuse) {

@@ -10,8 +10,9 @@ constexpr int kMostFits = 3;
 constexpr int kSteps = 4;
 constexpr float kEnough = 0.5F; // of the limit: a lone view that fits this well is not moved
 
-constexpr float kHopeless = 2.5F; // of the limit, after one step
-constexpr double kOffSigmas = 3;
+constexpr float kHopeless = 2.5F;   // of the limit, after one step
+constexpr float kOverrules = 0.75F; // the distance within which a fit may overrule the first look
+constexpr double kOffSigmas = 3, kOffDegrees = 3;
 
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
 constexpr float kWiderMargin = 12;
@@ -49,7 +50,14 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
                           {kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0,
                            kHopeless * object.calibration.detail, true}));
   }
-  const Verdict verdict = weigh(catalogue, fits_, 1);
+  Verdict verdict = weigh(catalogue, fits_, 1);
+  if (verdict.distance > kOverrules && verdict.best != fits_.begin()) {
+    // A poor fit is no reason to prefer another answer, only to doubt this one.
+    const Fit* const other = verdict.best;
+    fits_.keep(1);
+    verdict = weigh(catalogue, fits_, 1);
+    verdict.rival = other;
+  }
   const Fit& fit = *verdict.best;
   const Match& match = *heard[verdict.best - fits_.begin()];
   const Object& object = catalogue.objects[fit.pose.object];
@@ -61,8 +69,10 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
   }
   // The manifold's pose is the better one, unless a spinning drawing measures it directly, or the
   // fit has found that it is off.
-  const bool off = degrees_apart(catalogue, fit.pose, match.pose) >
-                   kOffSigmas * std::hypot(fit.sigma, result.sigma / 2);
+  const bool off =
+      degrees_apart(catalogue, fit.pose, match.pose) >
+          std::max(kOffSigmas * std::hypot(fit.sigma, result.sigma / 2), kOffDegrees) ||
+      fit.overshoot > kOffDegrees;
   if (!tables_->circle && verdict.refusal == Reason::none &&
       (object.drawing.spin != 0 || match.rough || off)) {
     const double distance = result.distance;

@@ -14,17 +14,20 @@ constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 constexpr std::size_t kMostCompared = 256;
 constexpr int kReach = 4; // knots: how far a start may be from its pose
 
+constexpr float kSpoiled = 0.5F;    // a surprise that a clean frame stays under
+constexpr float kLower = 3;         // with dense covariances, and
 constexpr float kClearlyLower = 12; // a score that overrules the estimators
 
 // In knots: a start this near a pose would only settle on it again, and one this near has.
 constexpr float kSameBasin = 2.5F;
 constexpr float kSamePose = 0.5F;
 
-bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, float within) {
+bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, float within,
+              float score = kNever) {
   // The matches of one object are together, or there are few.
   Match* const first = matches.end() - std::min(matches.size(), kMostCompared);
   return std::any_of(first, matches.end(), [&](const Match& match) {
-    if (match.pose.object != pose.object || match.pose.sheet != pose.sheet) {
+    if (match.pose.object != pose.object || match.pose.sheet != pose.sheet || match.score > score) {
       return false;
     }
     const KnotAxis& turn = catalogue.sheet(pose).axes[0];
@@ -74,10 +77,15 @@ float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_
   if (!(match.score < kNever)) {
     return kNever;
   }
-  if (!(crossed && steady)) {
+  // With a covariance at about every knot, the score also sees how the covariance turns.
+  const Sheet& sheet = manifolds.catalogue().sheet(pose);
+  const bool dense = 2 * sheet.covariances.count[0] >= sheet.axes[0].knots;
+  if (!(crossed && steady) || (dense && overshoot == 0 && match.surprise > kSpoiled)) {
     const Match lowest = descend(match, manifolds, y);
-    match = !crossed || lowest.score < match.score - kClearlyLower ? lowest : match;
-    if (match.rough && explored(manifolds.catalogue(), matches, match.pose, 1)) {
+    match =
+        !crossed || lowest.score < match.score - (dense ? kLower : kClearlyLower) ? lowest : match;
+    if (match.rough && explored(manifolds.catalogue(), matches, match.pose, kSameBasin,
+                                match.score + kClearlyLower)) {
       return kNever;
     }
   }

@@ -93,7 +93,7 @@ class ObjectModel:
     in_plane: bool = False
     origin_turns: bool = False  # with the drawing, about its centre
     measures: tuple[bool, ...] = (False,) * 4  # x, y, roll and scale
-    outlined: bool = False  # it has a drawing
+    outlined: bool = False  # its drawing may check answers, and be found
     drawing: Drawing | None = None
     circle: Array | None = None  # (2, cell)
     blocks: tuple[Array, ...] = ()  # for occlusion without a drawing, as format 1 had it

@@ -12,7 +12,7 @@ from ..arrays import Array, wrapped
 
 MIN_ANGLES = 4
 _MAX_CURVES = 4
-_KNOTS = 64  # of an object, however many photos it has
+_KNOTS = 72  # of an object, however many photos it has
 _FEWEST_KNOTS = 12  # of a curve
 
 

@@ -52,7 +52,10 @@ def true_angles(
         _check_direction(label, spin)
         rate = _spin_rate(angles, spin.angles)
     else:
-        rate = _loop_rate(label, small, angles[views], period)
+        # Exchanging the first photo and the last doubles both end steps, and mimics an overshoot.
+        exchanged = min(steps[0] / (steps[1] + 1e-9), steps[-1] / (steps[-2] + 1e-9)) > 1.4
+        even = np.ptp(gaps) < 0.2 * gaps.mean() and len(gaps) > 10
+        rate = 1 if exchanged and even else _loop_rate(label, small, angles[views], period)
     if rate == 1:
         return angles, []
     if abs(rate - 1) > _SLIP:

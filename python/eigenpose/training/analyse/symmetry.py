@@ -102,7 +102,4 @@ def turns_in_plane(stretch: Stretch, nudged: Array) -> bool:
     weights = (turning[:, None] @ np.linalg.pinv(slopes))[:, 0]
     left = turning - np.einsum("sn,sni->si", weights, slopes)
     unexplained = np.sum(left**2, axis=1) / (np.sum(turning**2, axis=1) + 1e-18)
-    return bool(
-        np.median(unexplained) < 0.15
-        and 0.6 < abs(np.median(weights[:, 0])) < 1.5
-    )
+    return bool(np.median(unexplained) < 0.15 and 0.6 < abs(np.median(weights[:, 0])) < 1.5)

@@ -7,13 +7,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy import sparse
 
 from ... import _core
 from ..arrays import Array
-from ..prepare.view import WHOLE, View
+from ..prepare.view import WHOLE, View, source_side
 from .degradations import Degradation
 
 # A camera's own grey weighs red, green and blue unlike the core, and arrays come in either order.
@@ -21,12 +22,11 @@ _GREYS = np.array([[0.25, 0.5, 0.25], [0.299, 0.587, 0.114], [0.114, 0.587, 0.29
 
 
 class Copier:
-    """Makes copies through one view, and keeps the warps for the next object."""
+    """Makes copies through one view."""
 
     def __init__(self, view: View) -> None:
         self._view = view
         self._side = 2 * view.resolution
-        self._warps: dict[tuple[Degradation, float, bool], sparse.csr_array] = {}
 
     def vectors(
         self,
@@ -78,10 +78,8 @@ class Copier:
         return [np.ascontiguousarray(rows).reshape(len(rows), -1)]
 
     def _warp(self, draw: Degradation, aspect: float, *, extend_edges: bool) -> sparse.csr_array:
-        key = draw, round(aspect, 2), extend_edges
-        if key not in self._warps:
-            self._warps[key] = _warp_matrix(draw, self._view, *key[1:])
-        return self._warps[key]
+        side = self._view.resolution
+        return _warp_matrix(draw, side, round(aspect, 2), extend_edges)
 
     def _finish(self, grids: Array, draw: Degradation) -> Array:
         """Blur and light (row, column, photo, channel), and return it with the photos first."""
@@ -110,11 +108,12 @@ def backdrops(photos: Array) -> Array:
     return np.asarray(np.median(edges, 1))
 
 
+@lru_cache(1500)  # 100 KB each; making them takes longer than using them on one object
 def _warp_matrix(
-    draw: Degradation, view: View, aspect: float, extend_edges: bool
+    draw: Degradation, resolution: int, aspect: float, extend_edges: bool
 ) -> sparse.csr_array:
     """Bilinear samples of the moved photo, averaged over each cell of the core's grid."""
-    source, side = view.source_side, 2 * view.resolution
+    source, side = source_side(resolution), 2 * resolution
     per_cell = source // side
     ramp = (2 * np.arange(source) + 1) / source - 1
     gain = (1 + draw.ramp_x * ramp + draw.ramp_y * ramp[:, None]) / per_cell**2

@@ -24,7 +24,7 @@ _SHUFFLED, _LOST = (0.84, 0.93), (0.6, 1.0)
 # The discount then holds unless their unit vectors are this far apart, as those of noise are.
 _TOO_SPARSE, _UNRELATED = 37.0, (0.9, 1.1)
 # Made-up views leave this share of the error in a gap of these degrees. Held-out fits have none.
-_MORPHED = (12.0, 25.0), (1.0, 0.42)
+_MORPHED = (12.0, 25.0, 55.0, 65.0), (1.0, 0.42, 0.42, 1.0)
 _WORST = 1.5  # gaps: where the discount holds, a larger error is a flip that the wider gap caused
 _WINDOW = 0.9  # of the spacing of the views: a knot's floor comes from the errors this near
 _NARROWEST_WINDOW = 15.0  # degrees in a full turn
@@ -94,4 +94,6 @@ def sigma_scale(probes: Answers, limit: float, draws: int | None) -> float:
     """The factor on the spread for which about 95% of the first draws' errors lie within two."""
     ratios = (probes.errors / probes.spreads)[:, :draws]
     near = ((probes.errors < _FLIP) & (probes.misfits < limit))[:, :draws]
-    return float(np.quantile(ratios[near] if near.any() else ratios, 0.93) / 2)
+    return float(
+        np.quantile(ratios[near] if near.any() else ratios, 0.95 if draws is None else 0.91) / 2
+    )

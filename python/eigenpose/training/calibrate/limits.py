@@ -31,6 +31,7 @@ _DETAIL, _CHROMA = (0.06, 0.8), (0.05, 0.8)
 _MOST_DETAIL, _MOST_CHROMA = 0.3, 0.12  # fewer views may cost answers, but never trust
 _SCATTERED = 2.0  # times the held-out misfit, with no cap: these photos do differ so much
 _FITTED_PHOTOS = 48
+_AMPLE_CELLS, _LEAST_FLAT_DETAIL = 2500, 0.08  # for the drawing of a flat part
 
 
 def first_limit(study: Study, probes: Answers, unseen: Answers) -> float:
@@ -74,7 +75,10 @@ def second_limits(
 ) -> tuple[float, float]:
     """Those of detail and chroma, from the fits of a drawing that was made without `fold`."""
     if study.subject.template is not None:  # nothing shows how its specimens differ
-        return _MOST_DETAIL, _MOST_CHROMA
+        assert model.drawing is not None
+        # The fewer its cells, the more places match it by chance.
+        share = min(model.drawing.views[0, 0].size / _AMPLE_CELLS, 1)
+        return max(share * _MOST_DETAIL, _LEAST_FLAT_DETAIL), _MOST_CHROMA
     subject, trial = study.subject, without(study, fold)
     pairs = zip(trial.stretches, morphs, strict=True)
     drawn = with_drawing(model, trial, [Morph(own, subject.layers, known) for own, known in pairs])

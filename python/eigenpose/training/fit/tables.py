@@ -19,7 +19,7 @@ from .manifold import Knots, constrain
 
 _FACTOR_BYTES = 57_000  # for the covariances of an object with one angle
 _SURFACE_PATCH = 36.0  # degrees from one covariance to the next, with two angles
-_KNOTS_A_PLACEMENT = 2
+_KNOTS_A_PLACEMENT = 3
 _ROW_LENGTH = 32_000  # of a whitening factor's rows in fixed point
 
 
