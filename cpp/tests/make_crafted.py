@@ -224,7 +224,7 @@ def damaged_in_format_2() -> Iterator[tuple[str, bytes]]:
     for name in (b"a\0b", b"\xff", b"\x80", b"a\xc3", b"\xc0\x80", b"\xed\xa0\x80", b"\xf4\x90aa"):
         yield "label is not UTF-8", changed("NAME", np.frombuffer(name, np.uint8))
 
-    yield "drawing is missing", encode(model(occlusion=True))
+    yield "HLIM is missing", encode(model(occlusion=True))  # with no drawing, it needs blocks
     yield "not positive definite", Original(model()).changed("SKET", (-1, -1))
     tilted = Original(model(closed=False, tilted=True, drawn=True))
     yield "cannot have two angles", tilted.changed("HEAD", (0, 1))
