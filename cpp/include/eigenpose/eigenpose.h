@@ -92,6 +92,7 @@ enum {
 EIGENPOSE_API const char* eigenpose_reason_word(int32_t reason);
 
 /* What was not measured is NaN. */
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): new fields go at the end */
 typedef struct eigenpose_result {
   uint32_t struct_size;
   int32_t index; /* of the label; -1 if unknown */

@@ -15,7 +15,9 @@ constexpr Index kFewestPeaks = 24;
 
 constexpr Index kWindowRow = Index{kWindowCells} * kFeatures;
 
-int pixels_along(double length, double pixel) { return static_cast<int>(length / pixel + 0.5); }
+int pixels_along(double length, double pixel) {
+  return static_cast<int>(std::lround(length / pixel));
+}
 
 // Cells along a side of a level, with those that windows overhang.
 Index padded_cells(int pixels) { return pixels / kFeatureStride + 2 * kOverhang; }

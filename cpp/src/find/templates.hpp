@@ -15,7 +15,8 @@ constexpr int kWindowPixels = kWindowCells * kFeatureStride;
 constexpr int kWindowFeatures = kWindowCells * kWindowCells * kFeatures;
 
 // As a byte, a feature runs 43 each way from the middle.
-constexpr int kByteMiddle = 64, kByteShift = 6;
+constexpr int kByteMiddle = 64;
+constexpr unsigned kByteShift = 6;
 inline std::uint8_t as_byte(std::int16_t feature) {
   return static_cast<std::uint8_t>(
       static_cast<unsigned>(feature + (2 * kByteMiddle + 1) * (1U << (kByteShift - 1U))) >>

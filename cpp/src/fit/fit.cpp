@@ -63,6 +63,7 @@ std::array<float, kTerms> solve(Normal& normal, int terms) {
     for (int k = i + 1; k < terms; ++k) {
       x[i] -= a[i][k] * x[k];
     }
+    // NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): terms is from 1 to kTerms
     x[i] = std::isfinite(x[i] * a[i][i]) ? x[i] * a[i][i] : 0;
   }
   return x;

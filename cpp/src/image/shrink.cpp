@@ -18,7 +18,7 @@ constexpr int kEnoughRows = 16;
 
 // What a column's weights add up to. Times 15 bits it fits int32, half of it fits int16, and cells
 // of 2, 3, 4, 6 or 8 pixels divide it exactly.
-constexpr int kTapTotal = 3 << 14;
+constexpr int kTapTotal = 3U << 14U;
 
 // In quarters, for each plane: the shares of red, green and blue.
 constexpr std::array<std::array<int, 3>, 3> kMixes = {{{1, 2, 1}, {2, 0, -2}, {-1, 2, -1}}};
@@ -31,7 +31,7 @@ auto layout_of(const Pixels& p) {
 int bytes_of(Sample sample) { return sample == Sample::u8 ? 1 : 2; }
 
 std::int32_t in_both_halves(double value) {
-  return static_cast<std::int32_t>(static_cast<std::uint32_t>(value + 0.5) * 0x10001U);
+  return static_cast<std::int32_t>(static_cast<std::uint32_t>(std::lround(value)) * 0x10001U);
 }
 
 // Any regular choice of rows would turn stripes of some pitch into bands. This is MurmurHash3's
@@ -191,7 +191,7 @@ void Shrinker::plan_taps(const Pixels& pixels, const Axis& across, int left) {
       const double place = (x + 1 - across.start) * cells_a_pixel - cell;
       const double share = share_before(place) + repeated_first * (std::min(place - 1, 1.0) - 1) +
                            repeated_last * std::max(place - 2, 0.0);
-      const int through = x == last ? total : static_cast<int>(share * total + 0.5);
+      const int through = x == last ? total : static_cast<int>(std::lround(share * total));
       for (int channel = 0; channel < pixels.channels; ++channel) {
         const int times = pixels.channels == 1 ? (mix[0] + mix[1] + mix[2]) / 4
                                                : mix[pixels.blue_first ? 2 - channel : channel];

@@ -22,6 +22,7 @@ void subtract_blend(const std::int16_t* y, const std::int16_t* const* means, con
     const std::int16_t* __restrict const d = means[3];
     std::int16_t w[4];
     for (int j = 0; j < 4; ++j) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and lround is a call
       w[j] = static_cast<std::int16_t>(static_cast<int>((weights[j] + 1) * kWeightUnit + 0.5F) -
                                        static_cast<int>(kWeightUnit));
     }

@@ -49,7 +49,8 @@ struct SplitBytes : FixedWords {
   }
   static void add_row(I samples, Word weight, Word* words) {
     words[0] = add16(words[0], mul16_high(raise_bytes(samples), weight));
-    words[1] = add16(words[1], mul16_high(bits_and(samples, ~0x00FF00FF), weight));
+    words[1] =
+        add16(words[1], mul16_high(bits_and(samples, static_cast<int>(0xFF00FF00U)), weight));
   }
 };
 
