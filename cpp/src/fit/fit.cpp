@@ -1,5 +1,6 @@
 #include "fit/fit.hpp"
 
+#include <limits>
 #include <numeric>
 
 #include "model/poses.hpp"
@@ -303,12 +304,27 @@ void Fitter::compare(float visible) {
   const float close =
       kClose * std::min(catalogue_->objects[fit_.pose.object].calibration.detail, kLoosest);
   float agreeing = 0;
+  float all = 1e-9F;
   for (const Block* block = blocks.data(); block != end; ++block) {
     const float unseen = std::max(block->drawn - block->both, 0.0F);
     const float off = (block->miss + unseen) / ((block->both + unseen) * close + 1e-9F);
-    agreeing += block->drawn / (1 + off);
+    const float weight = std::sqrt(std::max(block->drawn, 0.0F)); // or the outline would decide
+    agreeing += weight / (1 + off);
+    all += weight;
   }
-  fit_.support = agreeing / (total(2) + doubt);
+  fit_.support = agreeing / all * total(2) / (total(2) + doubt) * (1 - burnt_share() / 2);
+}
+
+// Of the view. A burnt-out spot shows nothing, but its rim can pass for an outline.
+float Fitter::burnt_share() {
+  constexpr float kNearly = 0.98F, kBrightInk = 0.85F;
+  const Cells& cells = canvas_.cells();
+  const float burnt = kNearly * white_ * unit_ + level_;
+  float hidden = 0;
+  for (int i = 0; i < cells.count; ++i) {
+    hidden += cells.seen[i] > burnt && cells.ink[i] < kBrightInk ? cells.opacity[i] : 0;
+  }
+  return hidden / (kernels_->fit.total(cells.opacity, cells.count) + 1e-6F);
 }
 
 float Fitter::compare_chroma() {
@@ -348,6 +364,7 @@ float Fitter::compare_chroma() {
 Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
                 const Effort& effort) {
   drawing_ = &drawing;
+  white_ = scene.pixels.sample == Sample::u8 ? 255 : std::numeric_limits<float>::infinity();
   fit_ = {start.pose, start.placement};
   first_roll_ = catalogue_->objects[start.pose.object].in_plane ? 0 : start.placement.roll;
   const bool coloured =

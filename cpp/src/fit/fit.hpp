@@ -57,6 +57,7 @@ private:
   float step(const Cells& cells, int terms, float freedom);
   void move(const std::array<float, kTerms>& change);
   void compare(float visible);
+  float burnt_share();
   float compare_chroma();
 
   const Kernels* kernels_;
@@ -69,6 +70,7 @@ private:
   Fit fit_{};
   Light light_{};
   float unit_ = 1, level_ = 0; // from the frame's values to the drawing's
+  float white_ = 0;            // where the frame's values are clipped
   float first_roll_ = 0;
 };
 

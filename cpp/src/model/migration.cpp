@@ -56,9 +56,13 @@ Eigen::MatrixXd factor_of(const std::int16_t* root, const float* gains, Index si
 struct Knots {
   Floats estimators, errors, sketches;
 
-  void add(const Eigen::MatrixXd& factor, const Eigen::VectorXd& tangent, float step, float floor) {
-    const Eigen::VectorXd whitened = factor * tangent;
-    const double speed2 = std::max(whitened.squaredNorm(), 1e-6);
+  void add(const Eigen::MatrixXd& factor, const Eigen::VectorXd& tangent,
+           const Eigen::VectorXd& bend, float step, float floor) {
+    // The curve's bend counts as one more disturbance, so that the estimate holds between knots.
+    const Eigen::VectorXd along = factor * tangent;
+    const Eigen::VectorXd aside = factor * bend;
+    const Eigen::VectorXd whitened = along - aside * aside.dot(along) / (1 + aside.squaredNorm());
+    const double speed2 = std::max(whitened.dot(along), 1e-6);
     for (const double entry : Eigen::VectorXd(factor.transpose() * whitened / speed2)) {
       estimators.push_back(static_cast<float>(entry));
     }
@@ -107,12 +111,14 @@ void migrate_object(Group& group, const Group& shared) {
       };
       const bool beyond = !axis.closed && (i == 0 || i == axis.knots - 1);
       Eigen::VectorXd tangent = (mean(1) - mean(-1)) / 2;
+      Eigen::VectorXd bend = mean(1) + mean(-1) - 2 * mean(0);
       if (beyond) {
+        bend.setZero();
         const int inwards = i == 0 ? 1 : -1;
         tangent = inwards * (2 * mean(inwards) - 1.5 * mean(0) - 0.5 * mean(2 * inwards));
       }
       const Index knot = first + i;
-      knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size), tangent,
+      knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size), tangent, bend,
                 curves[at + 1], limits[2]);
       if (!beyond) {
         kept_roots.insert(kept_roots.end(), &roots[knot * triangle],

@@ -21,7 +21,7 @@ constexpr float kMostZoom = 0.09F; // a fit that shrinks further is escaping wha
 constexpr int kStartsEach = 3;     // of an object
 constexpr int kFollowed = 4;
 constexpr int kCoarseSteps = 3, kFineSteps = 4;
-constexpr float kVisible = 0.28F;  // the share of a view that must agree
+constexpr float kVisible = 0.32F;  // the share of a view that must agree
 constexpr float kNearBest = 0.75F; // of the best start's agreement, that another needs
 
 std::size_t most_rows(const Glimpses& glimpses) {

@@ -53,9 +53,7 @@ Point displaced(const Tables& tables, const Object& object, const Point& point,
 Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
               Reason refusal, double outside) {
   const Object& object = tables.catalogue.objects[pose.object];
-  // An angle that is uniform over the period has the largest standard error there can be.
-  Result result = {pose.object, Status::ok, angle_of(tables.catalogue, pose),
-                   std::min(sigma, object.period * 0.28867513459481287), distance};
+  Result result = {pose.object, Status::ok, angle_of(tables.catalogue, pose), 0, distance};
   result.tilt = tilt_of(tables.catalogue, pose);
   if (distance <= 1 && outside > 0) {
     const double allowed = std::min(kOutsideDegrees + kOutsideSigmas * usual, kMostOutsideDegrees);
@@ -65,11 +63,19 @@ Result judged(const Tables& tables, const Pose& pose, double sigma, double usual
   if (!(result.distance <= 1)) {
     result.status = Status::unknown;
     result.reason = refusal;
-  } else if (kVagueSigmas * result.sigma > distinct_degrees(object)) {
+  }
+  widen(result, object, sigma);
+  return result;
+}
+
+void widen(Result& result, const Object& object, double degrees) {
+  // An angle that is uniform over the period has the largest standard error there can be.
+  result.sigma = std::min(std::sqrt(result.sigma * result.sigma + degrees * degrees),
+                          object.period * 0.28867513459481287);
+  if (result.status == Status::ok && kVagueSigmas * result.sigma > distinct_degrees(object)) {
     result.status = Status::ambiguous;
     result.reason = Reason::vague;
   }
-  return result;
 }
 
 Result refusal(Reason reason, double distance) {

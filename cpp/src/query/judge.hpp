@@ -6,6 +6,9 @@
 
 namespace eigenpose::detail {
 
+// Adds an error to sigma, which may leave the result too vague to be ok.
+void widen(Result& result, const Object& object, double degrees);
+
 // A result with no object.
 Result refusal(Reason reason, double distance);
 

@@ -17,6 +17,14 @@ constexpr double kOffSigmas = 3, kOffDegrees = 3;
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
 constexpr float kWiderMargin = 12;
 
+// From this distance on, the first look may have missed the right angle altogether.
+constexpr double kSpoiled = 0.55;
+constexpr float kAsGood = 1.4F; // times the misfit, within which another angle is then a rival
+
+// In a gap between photos the drawing is a guess, so its misfit rules nothing out.
+constexpr float kGapDegrees = 2; // of error at a knot
+constexpr float kGapMisfit = 1.5F;
+
 } // namespace
 
 SecondLook::SecondLook(const Tables& tables)
@@ -41,6 +49,8 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
     }
   }
   fits_.clear();
+  std::array<Pose, 2> missed{};
+  int missed_count = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const Pose& pose = heard[i]->pose;
     const Object& object = catalogue.objects[pose.object];
@@ -49,6 +59,9 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
                           {pose, placement_of(*tables_, pose, y)},
                           {kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0,
                            kHopeless * object.calibration.detail, true}));
+    if (i == 0 && best.misfit > kSpoiled * kSpoiled * object.calibration.limit) {
+      missed_count = fitter_.sweep(missed);
+    }
   }
   Verdict verdict = weigh(catalogue, fits_, 1);
   if (verdict.distance > kOverrules && verdict.best != fits_.begin()) {
@@ -69,9 +82,9 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
   }
   // The manifold's pose is the better one, unless a spinning drawing measures it directly, or the
   // fit has found that it is off.
+  const double apart = degrees_apart(catalogue, fit.pose, match.pose);
   const bool off =
-      degrees_apart(catalogue, fit.pose, match.pose) >
-          std::max(kOffSigmas * std::hypot(fit.sigma, result.sigma / 2), kOffDegrees) ||
+      apart > std::max(kOffSigmas * std::hypot(fit.sigma, result.sigma / 2), kOffDegrees) ||
       fit.overshoot > kOffDegrees;
   if (!tables_->circle && verdict.refusal == Reason::none &&
       (object.drawing.spin != 0 || match.rough || off)) {
@@ -82,15 +95,34 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
     result.status = Status::unknown;
     result.reason = verdict.refusal;
     result.distance = verdict.distance;
+  } else { // the two looks' disagreement is error too
+    widen(result, object, std::min(apart, 2 * result.sigma));
   }
   const Match* other = verdict.rival != nullptr ? heard[verdict.rival - fits_.begin()] : nullptr;
   if (other == nullptr && unheard != nullptr && unheard->score < match.rival_limit()) {
     other = unheard;
   }
+  for (std::size_t i = 0; other == nullptr && i < fits_.size(); ++i) {
+    if (heard[i] != &match && heard[i]->misfit < kGapMisfit * match.misfit &&
+        tables_->manifolds.errors(heard[i]->pose).floor > kGapDegrees &&
+        distinct(catalogue, fits_[i].pose, fit.pose)) {
+      other = heard[i];
+    }
+  }
   if (other != nullptr) {
     contest(result, other->pose);
     rival = describe(*tables_, *other);
     place(rival, *tables_, other->pose, y, frame);
+  }
+  for (int i = 0; i < missed_count && result.status == Status::ok; ++i) {
+    const Object& swept = catalogue.objects[missed[i].object];
+    const Fit late = fitter_.fit(tables_->scene_of(frame, missed[i].object), swept.drawing,
+                                 {missed[i], fits_[0].placement},
+                                 {kSteps, 1, 0, kHopeless * swept.calibration.detail, true});
+    if (late.misfit < kAsGood * fit.misfit && distinct(catalogue, late.pose, fit.pose)) {
+      contest(result, late.pose);
+      rival = describe(*tables_, late, verdict, stretch_of(swept, frame));
+    }
   }
   return result;
 }

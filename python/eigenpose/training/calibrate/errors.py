@@ -94,6 +94,5 @@ def sigma_scale(probes: Answers, limit: float, draws: int | None) -> float:
     """The factor on the spread for which about 95% of the first draws' errors lie within two."""
     ratios = (probes.errors / probes.spreads)[:, :draws]
     near = ((probes.errors < _FLIP) & (probes.misfits < limit))[:, :draws]
-    return float(
-        np.quantile(ratios[near] if near.any() else ratios, 0.95 if draws is None else 0.91) / 2
-    )
+    share = 0.95 if draws is None else 0.91
+    return float(np.quantile(ratios[near] if near.any() else ratios, share) / 2)

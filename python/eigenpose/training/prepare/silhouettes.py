@@ -27,10 +27,8 @@ _SAMPLE = 48  # photos that are enough to learn the backdrop from, and to work o
 _FEW = 12  # photos that are enough to tell what kind of backdrop it is
 _EVEN = 0.008  # of a photo's range: a backdrop with fainter features than this is plain
 _VISIBLE = 0.045  # of a photo's range: anything fainter is a glow, a reflection or a soft shadow
-_POINTER, _POINTER_SWEEP = (
-    0.04,
-    0.25,
-)  # the most of the photo, and of its own sweep, that one covers
+_POINTER = 0.04  # the most of the photo that one covers
+_POINTER_SWEEP = 0.25  # and of what it sweeps
 
 
 @dataclass(frozen=True)
@@ -84,7 +82,7 @@ def _has_no_backdrop(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:
     # Crops of many specimens have only corners to spare, and no two alike.
     if cover.mean() > 0.4 and np.median(rims, 2).std(0).max() > 0.12:
         return True
-    # Apart from its hub, a pointer is thin and covers little of what it sweeps. It has marks behind.
+    # But for its hub, a pointer is thin and covers little of what it sweeps. It has marks behind.
     moving = cover - cover.min(0)
     thin = moving.mean() < min(_POINTER, _POINTER_SWEEP * moving.max(0).mean())
     return bool(fixed and not found.plain and thin and cover.mean() < 5 * _POINTER)
