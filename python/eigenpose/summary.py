@@ -43,7 +43,7 @@ class ObjectSummary:
     in_plane: bool  # it turns in the image plane, so roll was not augmented
     mislabelled: list[Mislabel]
     circle: Circle | None
-    tilts: tuple[float, float] | None  # the least and the greatest, with two angles
+    tilts: tuple[float, float] | None  # with two angles: the photos' range, and a margin
     remarks: list[str]  # what training corrected
 
 

@@ -24,7 +24,8 @@ _SHUFFLED, _LOST = (0.84, 0.93), (0.6, 1.0)
 # The discount then holds unless their unit vectors are this far apart, as those of noise are.
 _TOO_SPARSE, _UNRELATED = 37.0, (0.9, 1.1)
 # Made-up views leave this share of the error in a gap of these degrees. Held-out fits have none.
-_MORPHED = (12.0, 25.0, 55.0, 65.0), (1.0, 0.42, 0.42, 1.0)
+# Between dense views, errors of the labels count too, and a narrower gap does not lessen those.
+_MORPHED = (12.0, 25.0, 55.0, 65.0), (1.25, 0.45, 0.45, 1.0)
 _WORST = 1.5  # gaps: where the discount holds, a larger error is a flip that the wider gap caused
 _WINDOW = 0.9  # of the spacing of the views: a knot's floor comes from the errors this near
 _NARROWEST_WINDOW = 15.0  # degrees in a full turn
@@ -54,7 +55,8 @@ def expected_errors(study: Study, folds: list[Array], answers: Answers, sigmas: 
         had = [t.stretches[number].difficulty(at) for t, at in zip(trials, held, strict=True)]
         ratios = np.minimum(stretch.difficulty(knots)[:, None] / np.concatenate(had), 1)
         if isinstance(poses, Curve) and not stretch.scattered:
-            ratios *= np.interp(poses.gaps[poses.locate(knots)[0]], *_MORPHED)[:, None]
+            left = np.interp(poses.gaps[poses.locate(knots)[0]], *_MORPHED)
+            ratios = np.minimum(ratios * left[:, None], 1)
         trust = 1 - _disorder(stretch, study.copies[poses.photos], answers.near_errors[rows, 0])
         trust *= study.subject.groups is None or not stretch.scattered
         worst = max(_FLIP, _WORST * poses.spacing)
