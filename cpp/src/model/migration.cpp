@@ -14,6 +14,7 @@ using Floats = std::vector<float>;
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 constexpr int kMaxKnots = 128;
+constexpr double kBendShare = 0.4;
 constexpr float kNoLimit = 1e8F;
 constexpr float kPhotoHeight = 128; // format 1 kept only the shape of the photos
 
@@ -60,7 +61,7 @@ struct Knots {
            const Eigen::VectorXd& bend, float step, float floor) {
     // The curve's bend counts as one more disturbance, so that the estimate holds between knots.
     const Eigen::VectorXd along = factor * tangent;
-    const Eigen::VectorXd aside = factor * bend;
+    const Eigen::VectorXd aside = factor * bend * kBendShare;
     const Eigen::VectorXd whitened = along - aside * aside.dot(along) / (1 + aside.squaredNorm());
     const double speed2 = std::max(whitened.dot(along), 1e-6);
     for (const double entry : Eigen::VectorXd(factor.transpose() * whitened / speed2)) {

@@ -7,7 +7,7 @@ namespace eigenpose::detail {
 namespace {
 
 constexpr int kMostFits = 3;
-constexpr int kSteps = 4;
+constexpr int kSteps = 4, kComparingSteps = 2;
 constexpr float kEnough = 0.5F; // of the limit: a lone view that fits this well is not moved
 
 constexpr float kHopeless = 2.5F;   // of the limit, after one step
@@ -57,9 +57,9 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
     const bool checks_only = count == 1 && object.drawing.spin == 0 && !best.rough;
     fits_.add(fitter_.fit(tables_->scene_of(frame, pose.object), object.drawing,
                           {pose, placement_of(*tables_, pose, y)},
-                          {kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0,
+                          {count > 1 && object.drawing.spin == 0 ? kComparingSteps : kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0,
                            kHopeless * object.calibration.detail, true}));
-    if (i == 0 && best.misfit > kSpoiled * kSpoiled * object.calibration.limit) {
+    if (i == 0 && fits_[0].misfit <= object.calibration.detail && best.misfit > kSpoiled * kSpoiled * object.calibration.limit) {
       missed_count = fitter_.sweep(missed);
     }
   }

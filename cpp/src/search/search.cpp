@@ -14,6 +14,7 @@ constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 constexpr std::size_t kMostCompared = 256;
 constexpr int kReach = 4; // knots: how far a start may be from its pose
 
+constexpr float kHopeless = 4; // times an object's limit
 constexpr float kSpoiled = 0.5F;    // a surprise that a clean frame stays under
 constexpr float kLower = 3;         // with dense covariances, and
 constexpr float kClearlyLower = 12; // a score that overrules the estimators
@@ -46,6 +47,7 @@ Match descend(Match best, const Manifolds& manifolds, const std::int16_t* y) {
     pose.at[0] = turn.inside(pose.at[0] + by);
     return manifolds.measure(pose, y, kNever / 2);
   };
+  best = moved(std::round(best.pose.at[0]) - best.pose.at[0]); // so that the start does not matter
   Match behind = moved(-1);
   Match ahead = moved(1);
   const float way = ahead.score < behind.score ? 1 : -1;
@@ -80,6 +82,10 @@ float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_
   // With a covariance at about every knot, the score also sees how the covariance turns.
   const Sheet& sheet = manifolds.catalogue().sheet(pose);
   const bool dense = 2 * sheet.covariances.count[0] >= sheet.axes[0].knots;
+  if (!dense && match.misfit > kHopeless * manifolds.catalogue().objects[pose.object].calibration.limit) {
+    matches.add(match);
+    return match.score; // it will be refused, so only a better one matters
+  }
   if (!(crossed && steady) || (dense && overshoot == 0 && match.surprise > kSpoiled)) {
     const Match lowest = descend(match, manifolds, y);
     match =

@@ -32,7 +32,8 @@ def calibrated(
         clear = 0
     detail, chroma = second_limits(study, model, folds[0], morphs)
 
-    if detail > _USELESS:
+    # A circle map is chosen for its speed, so it gets a second look only where the first is blind.
+    if detail > _USELESS or (model.circle is not None and clear > 0):
         clear = 1
     # Scattered photos stray as frames will, so their copies stray further than any frame.
     scattered = any(stretch.scattered for stretch in study.stretches)
