@@ -154,17 +154,22 @@ class Manifold:
         score = misfit + weights @ self.log_determinants[covariances]
 
         weights = np.kron(_linear(tilt, at[1]), _linear(turn, at[0]))
-        spread, floor, _ = weights @ self.tables.errors[knots]
+        spread, floor, outside = weights @ self.tables.errors[knots]
         sigma = np.hypot(own.limits.sigma_scale * spread * np.sqrt(misfit / len(point)), floor)
         placement = self.tables.placements[self._share(which, "placements")]
         moves = placement[blend("placements").argmax()] @ np.append(residual, 1)
+        edge = 0.0
+        if not turn.closed and own.limits.clear < 1:
+            edge = np.clip(1 - min(at[0] - 1, turn.knots - 2 - at[0]) * turn.step / 10, 0, 1)
+        if tilt.knots > 1 and own.limits.clear < 1:
+            edge = max(edge, np.clip(1 + outside / 10, 0, 1))
         return Fit(
             score,
             self.index,
             (turn.start + turn.step * at[0] - own.lowest) % own.period + own.lowest,
             tilt.start + tilt.step * at[1] if tilt.knots > 1 else np.nan,
             min(sigma, own.period / np.sqrt(12)),
-            np.sqrt(misfit / own.limits.limit),
+            np.sqrt(misfit / own.limits.limit) * (1 + 0.3 * edge),
             *self._placed(moves, shape),
         )
 

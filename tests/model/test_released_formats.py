@@ -26,8 +26,7 @@ def test_format_1_gives_its_answers(released):
         assert (result.label, result.status) == (expected["label"], expected["status"])
         if result.label is not None:
             assert abs((result.angle - expected["angle"] + 180) % 360 - 180) < 0.05
-            # The knots' estimators leave out how the covariance turns, so sigma may be wider.
-            assert 0.97 <= result.sigma / expected["sigma"] <= 1.25
+            assert result.sigma == pytest.approx(expected["sigma"], rel=0.03)
             assert result.distance == pytest.approx(expected["distance"], rel=0.03)
 
 

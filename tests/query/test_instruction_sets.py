@@ -6,7 +6,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cache, partial
-from itertools import product
+from itertools import compress, product
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -19,6 +19,7 @@ from PIL import Image
 import eigenpose
 import layouts
 import oracle
+from eigenpose._core import Search, raw_matches
 from eigenpose.schema.sections import to_bytes
 from eigenpose.synthetic import jitter, occlude, relight, scene
 from eigenpose.training.fit import eigenimages
@@ -231,7 +232,12 @@ def oracles(variants):
     def of(name):
         (model, frames), rng = variants[name], np.random.default_rng(0)
         images, truth = [as_some_camera_gives(frame, rng) for frame in frames], oracle.Oracle(model)
-        fits = oracle.Fit(*np.array(list(map(truth.predict, images))).T)
+        fits = np.array(list(map(truth.predict, images)))
+        # The oracle knows only crossings, and a rare spoiled frame scores better elsewhere.
+        points = np.array(list(map(model.project, images)))
+        crossing = raw_matches(model, points, Search.shortlist, -1)["score"] > fits[:, 0] - 1
+        assert (~crossing).sum() <= 1
+        images, fits = list(compress(images, crossing)), oracle.Fit(*fits[crossing].T)
         return (
             images,
             rng.choice(list(LAYOUTS), len(images)),
@@ -319,7 +325,9 @@ def test_training_and_the_occlusion_fallback_agree_across_sets(core):
 
 
 ASK = """
+from itertools import compress
 import eigenpose
+from eigenpose._core import Search, raw_matches
 try:
     print(eigenpose.simd())
 except ValueError as error:

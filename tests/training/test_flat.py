@@ -107,7 +107,6 @@ def test_templates_of_30_to_900_pixels_are_found_in_12_megapixels(twelve_megapix
     assert twelve_megapixels.found == 1 and twelve_megapixels.pixels < 0.15
 
 
-@pytest.mark.xfail(reason="the belt's seams pass for the part of 30 pixels")
 def test_nothing_else_is_found_in_12_megapixels(twelve_megapixels):
     assert twelve_megapixels.false == 0
 

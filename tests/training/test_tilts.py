@@ -86,7 +86,7 @@ def test_a_pan_and_tilt_patch(patch):
 
 @pytest.mark.parametrize(
     "pose",
-    [pytest.param((-55, 10), marks=NEAR_THE_EDGE), (55, 10), (0, -25), (0, 45), (180, 10)],
+    [(-55, 10), (55, 10), (0, -25), (0, 45), (180, 10)],
     ids=str,
 )
 def test_a_patch_has_an_edge_all_round(patch, pose):

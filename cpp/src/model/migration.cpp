@@ -14,7 +14,7 @@ using Floats = std::vector<float>;
 using Matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
 constexpr int kMaxKnots = 128;
-constexpr double kBendShare = 0.4;
+constexpr double kBendShare = 0.55;
 constexpr float kNoLimit = 1e8F;
 constexpr float kPhotoHeight = 128; // format 1 kept only the shape of the photos
 
@@ -58,7 +58,7 @@ struct Knots {
   Floats estimators, errors, sketches;
 
   void add(const Eigen::MatrixXd& factor, const Eigen::VectorXd& tangent,
-           const Eigen::VectorXd& bend, float step, float floor) {
+           const Eigen::VectorXd& bend, float spread, float floor) {
     // The curve's bend counts as one more disturbance, so that the estimate holds between knots.
     const Eigen::VectorXd along = factor * tangent;
     const Eigen::VectorXd aside = factor * bend * kBendShare;
@@ -67,7 +67,7 @@ struct Knots {
     for (const double entry : Eigen::VectorXd(factor.transpose() * whitened / speed2)) {
       estimators.push_back(static_cast<float>(entry));
     }
-    errors.insert(errors.end(), {static_cast<float>(step / std::sqrt(speed2)), floor, 0});
+    errors.insert(errors.end(), {spread, floor, 0});
     const Index dims = std::min<Index>(factor.rows(), kShortlistDims);
     Eigen::MatrixXd root = Eigen::MatrixXd::Identity(kShortlistDims, kShortlistDims);
     factor.topLeftCorner(dims, dims)
@@ -105,10 +105,15 @@ void migrate_object(Group& group, const Group& shared) {
     const KnotAxis axis = {curves[at], curves[at + 1], static_cast<int>(curves[at + 2]),
                            curves[at + 3] != 0};
     for (int i = 0; i < axis.knots; ++i) {
+      const auto beside = [&](int offset) {
+        return first +
+               (axis.closed ? axis.wrap(i + offset) : std::clamp(i + offset, 0, axis.knots - 1));
+      };
       const auto mean = [&](int offset) {
-        const int knot =
-            axis.closed ? axis.wrap(i + offset) : std::clamp(i + offset, 0, axis.knots - 1);
-        return Eigen::VectorXd(means.row(first + knot).transpose().cast<double>());
+        return Eigen::VectorXd(means.row(beside(offset)).transpose().cast<double>());
+      };
+      const auto factor = [&](int offset) {
+        return factor_of(&roots[beside(offset) * triangle], &gains[beside(offset) * size], size);
       };
       const bool beyond = !axis.closed && (i == 0 || i == axis.knots - 1);
       Eigen::VectorXd tangent = (mean(1) - mean(-1)) / 2;
@@ -119,8 +124,12 @@ void migrate_object(Group& group, const Group& shared) {
         tangent = inwards * (2 * mean(inwards) - 1.5 * mean(0) - 0.5 * mean(2 * inwards));
       }
       const Index knot = first + i;
-      knots.add(factor_of(&roots[knot * triangle], &gains[knot * size], size), tangent, bend,
-                curves[at + 1], limits[2]);
+      // Format 1's sigma came from this central difference, which sees the covariance turn too.
+      const double speed =
+          (factor(1) * (mean(1) - mean(0)) - factor(-1) * (mean(-1) - mean(0))).norm() /
+          (beyond ? 1 : 2);
+      knots.add(factor(0), tangent, bend, static_cast<float>(axis.step / std::max(speed, 1e-3)),
+                limits[2]);
       if (!beyond) {
         kept_roots.insert(kept_roots.end(), &roots[knot * triangle],
                           &roots[knot * triangle] + triangle);

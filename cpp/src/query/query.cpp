@@ -42,7 +42,8 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
     rival = rival_of(tables.catalogue, best, scratch.matches);
     // A fit takes as long as dozens of first looks, so a faint rival is only reported.
     const bool close = rival != nullptr && rival->score < (best.score + best.rival_limit()) / 2;
-    const float clear = object.calibration.clear * (best.rough ? 0.5F : 1 - edge_of(tables, best.pose) / 3);
+    const float clear =
+        object.calibration.clear * (best.rough ? 0.5F : 1 - edge_of(tables, best.pose) / 3);
     if (object.calibration.clear < 1 && object.outlined && (close || result.distance > clear)) {
       return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }

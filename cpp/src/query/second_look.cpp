@@ -57,9 +57,11 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
     const bool checks_only = count == 1 && object.drawing.spin == 0 && !best.rough;
     fits_.add(fitter_.fit(tables_->scene_of(frame, pose.object), object.drawing,
                           {pose, placement_of(*tables_, pose, y)},
-                          {count > 1 && object.drawing.spin == 0 ? kComparingSteps : kSteps, 1, checks_only ? kEnough * object.calibration.detail : 0,
+                          {count > 1 && object.drawing.spin == 0 ? kComparingSteps : kSteps, 1,
+                           checks_only ? kEnough * object.calibration.detail : 0,
                            kHopeless * object.calibration.detail, true}));
-    if (i == 0 && fits_[0].misfit <= object.calibration.detail && best.misfit > kSpoiled * kSpoiled * object.calibration.limit) {
+    if (i == 0 && fits_[0].misfit <= object.calibration.detail &&
+        best.misfit > kSpoiled * kSpoiled * object.calibration.limit) {
       missed_count = fitter_.sweep(missed);
     }
   }

@@ -14,7 +14,7 @@ constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 constexpr std::size_t kMostCompared = 256;
 constexpr int kReach = 4; // knots: how far a start may be from its pose
 
-constexpr float kHopeless = 4; // times an object's limit
+constexpr float kHopeless = 4;      // times an object's limit
 constexpr float kSpoiled = 0.5F;    // a surprise that a clean frame stays under
 constexpr float kLower = 3;         // with dense covariances, and
 constexpr float kClearlyLower = 12; // a score that overrules the estimators
@@ -28,7 +28,8 @@ bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, fl
   // The matches of one object are together, or there are few.
   Match* const first = matches.end() - std::min(matches.size(), kMostCompared);
   return std::any_of(first, matches.end(), [&](const Match& match) {
-    if (match.pose.object != pose.object || match.pose.sheet != pose.sheet || match.score > score) {
+    if (match.pose.object != pose.object || match.pose.sheet != pose.sheet ||
+        (match.rough && match.score > score)) {
       return false;
     }
     const KnotAxis& turn = catalogue.sheet(pose).axes[0];
@@ -82,7 +83,8 @@ float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_
   // With a covariance at about every knot, the score also sees how the covariance turns.
   const Sheet& sheet = manifolds.catalogue().sheet(pose);
   const bool dense = 2 * sheet.covariances.count[0] >= sheet.axes[0].knots;
-  if (!dense && match.misfit > kHopeless * manifolds.catalogue().objects[pose.object].calibration.limit) {
+  if (!dense &&
+      match.misfit > kHopeless * manifolds.catalogue().objects[pose.object].calibration.limit) {
     matches.add(match);
     return match.score; // it will be refused, so only a better one matters
   }

@@ -27,7 +27,7 @@ _SAMPLE = 48  # photos that are enough to learn the backdrop from, and to work o
 _FEW = 12  # photos that are enough to tell what kind of backdrop it is
 _EVEN = 0.008  # of a photo's range: a backdrop with fainter features than this is plain
 _VISIBLE = 0.045  # of a photo's range: anything fainter is a glow, a reflection or a soft shadow
-_POINTER = 0.04  # the most of the photo that one covers
+_POINTER = 0.05  # the most of the photo that one covers
 _POINTER_SWEEP = 0.25  # and of what it sweeps
 
 
