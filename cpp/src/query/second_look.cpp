@@ -97,8 +97,9 @@ Result SecondLook::check(const Pixels& frame, const std::int16_t* y, const Match
     result.status = Status::unknown;
     result.reason = verdict.refusal;
     result.distance = verdict.distance;
-  } else { // the two looks' disagreement is error too
-    widen(result, object, std::min(apart, 2 * result.sigma));
+  } else { // what sigma does not explain of the two looks' disagreement is error too
+    const double excess = std::sqrt(std::max(apart * apart - result.sigma * result.sigma, 0.0));
+    widen(result, object, std::min(excess, 2 * result.sigma));
   }
   const Match* other = verdict.rival != nullptr ? heard[verdict.rival - fits_.begin()] : nullptr;
   if (other == nullptr && unheard != nullptr && unheard->score < match.rival_limit()) {
