@@ -40,10 +40,11 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   const Match* rival = nullptr;
   if (result.status != Status::unknown) {
     rival = rival_of(tables.catalogue, best, scratch.matches);
-    // A fit takes as long as dozens of first looks, so a faint rival is only reported.
-    const bool close = rival != nullptr && rival->score < (best.score + best.rival_limit()) / 2;
-    const float clear =
-        object.calibration.clear * (best.rough ? 0.5F : 1 - edge_of(tables, best.pose) / 3);
+    // A fit takes as long as dozens of first looks. It seldom tells two sides of a solid apart
+    // where the first look could not, so that rival is only reported.
+    const bool close =
+        rival != nullptr && (rival->pose.object != best.pose.object || object.drawing.spin != 0);
+    const float clear = object.calibration.clear * (1 - edge_of(tables, best.pose) / 3);
     if (object.calibration.clear < 1 && object.outlined && (close || result.distance > clear)) {
       return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
     }
