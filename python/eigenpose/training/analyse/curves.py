@@ -109,8 +109,9 @@ def trace(angles: Array, period: float) -> list[Curve]:
     order = np.argsort(places, kind="stable")
     gaps = np.diff(places[order], append=places[order[0]] + period)
     # Photos much closer than the typical gap repeat one view; they say nothing about turning.
-    tolerance = min(0.1 * np.sum(gaps**2) / period, 0.1 * np.quantile(gaps[gaps > 0], 0.75), 1.0)
-    tolerance = min(tolerance, 0.5 * np.sort(gaps)[-min(MIN_ANGLES, np.count_nonzero(gaps))])
+    typical = min(float(np.sum(gaps**2)) / period, float(np.quantile(gaps[gaps > 0], 0.75)))
+    needed = float(np.sort(gaps)[-min(MIN_ANGLES, int(np.count_nonzero(gaps)))])
+    tolerance = min(0.1 * typical, 0.5 * needed, 1.0)
     cuts = _openings(gaps, tolerance, period)
     if not cuts:
         # Starting at the first photo's station, the knots shift exactly as the labels do.

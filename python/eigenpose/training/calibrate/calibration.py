@@ -33,7 +33,7 @@ def calibrated(
     detail, chroma = second_limits(study, model, folds[0], morphs)
 
     # A circle map is chosen for its speed, so it gets a second look only where the first is blind.
-    if detail > _USELESS or (model.circle is not None and clear > 0):
+    if detail > _USELESS or (study.workshop.eigenspace.circle and clear > 0):
         clear = 1
     # Scattered photos stray as frames will, so their copies stray further than any frame.
     scattered = any(stretch.scattered for stretch in study.stretches)
