@@ -22,6 +22,7 @@ constexpr float kClearlyLower = 12; // a score that overrules the estimators
 // In knots: a start this near a pose would only settle on it again, and one this near has.
 constexpr float kSameBasin = 2.5F;
 constexpr float kSamePose = 0.5F;
+constexpr float kSameSlope = 5.5F; // a rough match this near a pose is only the score's ripple
 
 bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, float within,
               float score = kNever) {
@@ -92,8 +93,8 @@ float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_
     const Match lowest = descend(match, manifolds, y);
     match =
         !crossed || lowest.score < match.score - (dense ? kLower : kClearlyLower) ? lowest : match;
-    if (match.rough && explored(manifolds.catalogue(), matches, match.pose, kSameBasin,
-                                match.score + kClearlyLower)) {
+    if (match.rough && explored(manifolds.catalogue(), matches, match.pose,
+                                dense ? kSameBasin : kSameSlope, match.score + kClearlyLower)) {
       return kNever;
     }
   }
