@@ -125,9 +125,16 @@ void search_exhaustively(const Manifolds& manifolds, const std::int16_t* y, int 
   const int end = object == kAnyObject ? static_cast<int>(objects.size()) : object + 1;
   for (int index = std::max(object, 0); index < end; ++index) {
     for (int sheet = 0; sheet < static_cast<int>(objects[index].sheets.size()); ++sheet) {
-      // Crossings come first, so that no rough match takes the place of one.
+      // Crossings come first, and rough matches only if none of them fits.
       const auto& [turn, tilt] = objects[index].sheets[sheet].axes;
+      const Match* const first = matches.end();
+      const auto fits = [&](const Match& match) {
+        return match.misfit < objects[index].calibration.limit;
+      };
       for (const bool crossings : {true, false}) {
+        if (std::any_of<const Match*>(first, matches.end(), fits)) {
+          break;
+        }
         for (int row = tilt.low(); row <= tilt.high(); ++row) {
           for (int knot = turn.low(); knot < turn.high(); ++knot) {
             const Pose start = {index, sheet, {static_cast<float>(knot), static_cast<float>(row)}};
