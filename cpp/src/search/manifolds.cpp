@@ -9,7 +9,7 @@ namespace {
 constexpr double kResidualUnit = kUnit / 2;
 
 // The nearest covariance may score this much above the blend, and the blend still count.
-constexpr float kScreeningSlack = 12;
+constexpr float kScreeningSlack = 20;
 
 // Estimates fall by one from a knot to the next. If they are further off that, the frame is spoiled
 // in a way that the knots' covariances do not share.
