@@ -119,9 +119,9 @@ void migrate_object(Group& group, const Group& shared) {
       Eigen::VectorXd tangent = (mean(1) - mean(-1)) / 2;
       Eigen::VectorXd bend = mean(1) + mean(-1) - 2 * mean(0);
       if (beyond) {
-        bend.setZero();
         const int inwards = i == 0 ? 1 : -1;
         tangent = inwards * (2 * mean(inwards) - 1.5 * mean(0) - 0.5 * mean(2 * inwards));
+        bend = mean(2 * inwards) + mean(0) - 2 * mean(inwards);
       }
       const Index knot = first + i;
       // Format 1's sigma came from this central difference, which sees the covariance turn too.
