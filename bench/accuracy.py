@@ -74,11 +74,20 @@ def _placement(work: Workload) -> None:
 
 
 def _dials() -> None:
-    train, test = data.dials(sized(1400, 100), sized(400, 20))
-    rows = [
-        [title, *our_figures(eigenpose.train(*train, color=color), test)]
-        for title, color in (("eigenpose", None), ('eigenpose, `color="rgb"`', "rgb"))
-    ]
-    ridge = peers.KernelRidge(train, copies=1)
-    rows.append([ridge.name, *figures(Score.of_peer(ridge.many, test, train.names))])
+    photos, tests = sized(1400, 100), sized(1000, 20)
+    meters, groups = data.meters(photos, range(150), seed=0)
+    known, new = data.meters(tests, range(150), 1)[0], data.meters(tests, range(150, 9999), 2)[0]
+    loose, rows = data.dials(photos, tests), []
+    for train, specimens, tested in (
+        (meters, groups, {"150 meters": known, "other meters": new}),
+        (loose.train, None, {"loose crops": loose.test}),
+    ):
+        grey, colour = (eigenpose.train(*train, groups=specimens, color=c) for c in (None, "rgb"))
+        ridge = peers.KernelRidge(train, copies=1)
+        for title, test in tested.items():
+            rows += [
+                [f"**{title}: eigenpose**", *our_figures(grey, test)],
+                ['eigenpose, `color="rgb"`', *our_figures(colour, test)],
+                [ridge.name, *figures(Score.of_peer(ridge.many, test, train.names))],
+            ]
     publish("dials", ["Rendered dials", *COLUMNS], rows)

@@ -10,13 +10,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from eigenpose.report.plots import AMBER, BLUE, GREY, RED
-from eigenpose.training.analyse.curves import trace
-from eigenpose.training.analyse.smoother import Smoother
-from eigenpose.training.arrays import Array, covariances
+from eigenpose.training.arrays import Array, covariances, whitening
 from eigenpose.training.augment.copies import Copier
-from eigenpose.training.augment.degradations import PAPER, Degradation
-from eigenpose.training.fit.manifold import Knots, constrain, view_gaussians
-from eigenpose.training.fit.tables import whitening
+from eigenpose.training.degradations import PAPER, Degradation
+from eigenpose.training.interpolate.curves import trace
+from eigenpose.training.interpolate.gaussians import Knots, constrain, view_gaussians
+from eigenpose.training.interpolate.smoother import Smoother
 from eigenpose.training.prepare.photos import group, shrink
 from eigenpose.training.prepare.view import WHOLE, View, source_side
 

@@ -137,6 +137,20 @@ def dials(photos: int, tests: int) -> Split:
     return Split(draw(photos, seed=0), draw(tests, seed=1))
 
 
+def meters(photos: int, specimens: range, seed: int) -> tuple[Photos, NDArray[np.int64]]:
+    """Tight crops of dials that recur, and each one's specimen. Labels are about 2 degrees off."""
+    rng = np.random.default_rng(seed)
+    angles, groups = rng.uniform(0, 360, photos), rng.choice(specimens, photos)
+    images = [
+        synthetic.warp(
+            synthetic.dial(angle, np.random.default_rng(group), tight=True),
+            *rng.normal(0, 0.008, 2),
+        )
+        for angle, group in zip(angles, groups, strict=True)
+    ]
+    return Photos(np.array(images), rng.normal(angles, 2), ["dial"] * photos), groups
+
+
 def cache_path(stem: str, *inputs: object) -> Path:
     """A path without a suffix that changes with the inputs, and with the code that renders."""
     sources = sorted(Path(synthetic.__file__).parent.glob("*.py"))

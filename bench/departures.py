@@ -11,8 +11,8 @@ from sklearn.metrics.pairwise import euclidean_distances
 import eigenpose
 from eigenpose.schema.records import Array, ObjectModel
 from eigenpose.synthetic import jitter
-from eigenpose.training.analyse import morph
-from eigenpose.training.fit import eigenimages, manifold
+from eigenpose.training.fit import eigenimages
+from eigenpose.training.interpolate import gaussians, morph
 from eigenpose.training.options import METHODS
 
 from .data import Pixels
@@ -68,7 +68,7 @@ def _undone(dense: Trial, sparse: Trial) -> Iterator[Row]:
     yield dense.trained("the paper's 25 copies", augment="paper")
     with patch.object(eigenimages, "_MIRRORED_LOSS", 0.0):
         yield dense.trained("eigenimages not mirrored")
-    with patch.object(manifold, "_MISS", 0.0):
+    with patch.object(gaussians, "_MISS", 0.0):
         yield dense.trained("no interpolation error")
     yield dense.trained("32 cells a side", resolution=32)
     yield sparse.row("12 views", sparse.work.model)

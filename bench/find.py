@@ -28,7 +28,8 @@ _SCENES: dict[str, dict[str, Any]] = {
     "clutter": {"kind": "clutter"},
     "shadow's edge": {"shadow": 0.5},
     "tenth hidden": {"hidden": 0.1},
-    "other lamps": {"lamps": 60},
+    "lamps moved by 30°": {"lamps": 30},
+    "lamps moved by 60°": {"lamps": 60},
 }
 _SCALES = np.geomspace(0.7, 1.4, 9).tolist()
 _NEAR = 0.1  # of the photos' side: further from its place, an object is not found

@@ -11,7 +11,7 @@ function(eigenpose_configure target)
       /W3 /wd4251 /wd4275 /utf-8 $<$<BOOL:${EIGENPOSE_WERROR}>:/WX>)
   else()
     target_compile_options(${target} PRIVATE
-      -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno -fno-trapping-math
+      -Wall -Wextra -Wpedantic -Wshadow -fno-math-errno -fno-trapping-math $<$<PLATFORM_ID:Linux>:-fno-plt>
       $<$<CXX_COMPILER_ID:Clang,AppleClang>:-Wno-pass-failed> $<$<BOOL:${EIGENPOSE_WERROR}>:-Werror>)
   endif()
 endfunction()

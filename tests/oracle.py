@@ -181,7 +181,7 @@ class Manifold:
         arm = complex(*(own.origin - centre)) * np.exp(log_scale - 1j * roll)
         origin = centre + (arm.real, arm.imag) + (opposite - corner) * (right, down)
         x, y = origin * shape[1::-1] / own.size - 0.5
-        x, y, roll, scale = np.where(own.measures, [x, y, roll, np.exp(log_scale)], np.nan)
+        x, y, roll, scale = np.where(own.reach, [x, y, roll, np.exp(log_scale)], np.nan)
         return x, y, scale, 0 if own.in_plane else np.degrees(roll)
 
 

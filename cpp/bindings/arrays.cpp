@@ -27,7 +27,8 @@ std::optional<detail::Sample> sample_of(const py::dtype& type) {
 
 } // namespace
 
-std::optional<detail::Pixels> pixels_of(const py::array& array, int first_axis, bool blue_first) {
+EIGENPOSE_HOT std::optional<detail::Pixels> pixels_of(const py::array& array, int first_axis,
+                                                      bool blue_first) {
   const std::optional<detail::Sample> sample = sample_of(array.dtype());
   if (!sample) {
     return std::nullopt;
@@ -55,7 +56,7 @@ std::optional<detail::Pixels> pixels_of(const py::array& array, int first_axis, 
                         axes == 3 ? static_cast<int>(shape[2]) : 1};
 }
 
-std::optional<detail::Pixels> pixels_if_array(py::handle frame, bool blue_first) {
+EIGENPOSE_HOT std::optional<detail::Pixels> pixels_if_array(py::handle frame, bool blue_first) {
   return py::isinstance<py::array>(frame)
              ? pixels_of(py::reinterpret_borrow<py::array>(frame), 0, blue_first)
              : std::nullopt;

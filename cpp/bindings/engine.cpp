@@ -15,7 +15,7 @@ using namespace py::literals;
 namespace eigenpose::bindings {
 namespace {
 
-py::object answer(Engine& engine, const detail::Pixels& pixels, int object) {
+EIGENPOSE_HOT py::object answer(Engine& engine, const detail::Pixels& pixels, int object) {
   const Result result = engine.with_scratch(pixels, [&](detail::Scratch& scratch) {
     return detail::predict(engine.tables, pixels, object, scratch);
   });

@@ -8,6 +8,8 @@
 #include <cmath>
 #include <cstddef>
 
+#include "simd/code.hpp"
+
 namespace py = pybind11;
 
 namespace eigenpose::bindings {
@@ -71,7 +73,7 @@ PyObject* unpickle(PyTypeObject* /*type*/, PyObject* arguments, PyObject* /*keyw
   return parsed != 0 ? make(given.label, given.status, given.reason, n) : nullptr;
 }
 
-void destroy(PyObject* self) {
+EIGENPOSE_HOT void destroy(PyObject* self) {
   const auto* result = reinterpret_cast<ResultObject*>(self);
   Py_DECREF(result->label);
   Py_DECREF(result->status);
@@ -109,7 +111,7 @@ py::str short_text(py::handle self) {
 
 } // namespace
 
-py::object to_python(const Result& result, py::handle labels) {
+EIGENPOSE_HOT py::object to_python(const Result& result, py::handle labels) {
   PyObject* label = result.index < 0 ? Py_None : PyTuple_GetItem(labels.ptr(), result.index);
   PyObject* status = status_words[static_cast<std::size_t>(result.status)];
   PyObject* reason = reason_words[static_cast<std::size_t>(result.reason)];

@@ -140,7 +140,7 @@ Floats draw(const Engine& engine, int object, double angle, double tilt) {
   const detail::Drawing& drawing = engine.tables.catalogue.objects[object].drawing;
   detail::Canvas canvas(*engine.tables.kernels, engine.tables.catalogue);
   canvas.prepare(drawing);
-  canvas.draw(pose, false);
+  canvas.draw(pose);
   Floats out({2, drawing.rows, drawing.columns});
   std::copy_n(canvas.cells().ink, drawing.rows * drawing.columns, out.mutable_data(0));
   std::copy_n(canvas.cells().opacity, drawing.rows * drawing.columns, out.mutable_data(1));

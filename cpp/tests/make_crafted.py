@@ -91,11 +91,12 @@ def model(
     roots, gains = round_factors(3 * across, size)
     own = {
         "NAME": text("ramp"),
-        "KIND": np.array([0, spin != 0, spin != 0, drawn, 1, 1, 1, 1], np.int32),
+        "KIND": np.array([0, spin != 0, spin != 0, drawn], np.int32),
+        "MOVE": floats(1, 1, 1, 1),
         "POSE": floats(360, 0),
         "SIZE": floats(PHOTO, PHOTO, PHOTO / 2, PHOTO / 2),
         "GRID": floats(start, 30, knots, closed, 3, 2, len(views), 0, 20, rows, 0, *[across] * 3),
-        "LIMS": floats(30, 0 if drawn else 1, 1, 0.2, 0.2),
+        "LIMS": floats(30, 0 if drawn else 1, 1, 0.2, 0.2, 1),
         "MEAN": floats(*means.flat),
         "STEP": floats(*estimators.flat),
         "ERRS": np.tile(floats(np.degrees(DEVIATION), 0.1, -1), len(turns)),

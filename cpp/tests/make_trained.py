@@ -66,9 +66,9 @@ def write(folder: Path, angles: range, options: dict, objects: int = len(LABELS)
     names = [*LABELS, *(f"other {number}" for number in range(len(LABELS), objects))]
     labels = [label for label in names for _ in angles]
     # Mirrored eigenimages have kernels of their own, so take them wherever training would try them.
-    with patch.multiple(eigenimages, _MIRRORED_LOSS=np.inf, _MIRRORED_CIRCLE_LOSS=np.inf):
+    with patch.object(eigenimages, "_MIRRORED_LOSS", np.inf):
         model = eigenpose.train(photos, [*angles] * objects, labels, **options)
-    assert model._contents.eigenspace.mirrored == (folder.name in ("many", "circle"))
+    assert model._contents.eigenspace.mirrored == (folder.name == "many")
     folder.mkdir(parents=True)
     model.save(folder / "model.epose")
 

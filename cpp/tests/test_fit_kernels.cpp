@@ -1,4 +1,5 @@
 // The kernels that fit and scan, against their definitions in plain double arithmetic.
+#include <Eigen/QR>
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -53,31 +54,46 @@ struct Image {
 // A blob beside a frame that is like it, with a few cells that have no value.
 struct Drawn {
   Drawn(int columns, int rows)
-      : count(round_up(columns * rows, 2 * kMaxLanes)), u(count), v(count), ink(noise(count)),
-        surround(count), slopes{noise(Index{2} * count), noise(Index{2} * count)},
-        opacity(count + 2 * columns), seen(noise(count + 2 * columns)), expected(opacity) {
-    cells = {columns,         count,
-             u.data(),        v.data(),
-             ink.data(),      &opacity[columns],
-             surround.data(), {slopes[0].data(), slopes[1].data()},
-             &seen[columns],  &expected[columns]};
+      : count(round_up(columns * rows, 2 * kMaxLanes)), guard(2 * columns + 1), u(count), v(count),
+        ink(noise(count + 2 * guard)), surround(ink.size()),
+        slopes{noise(Index{2} * count + guard), noise(Index{2} * count + guard)},
+        opacity(ink.size()), seen(noise(count + 2 * guard)), expected(opacity), scratch(opacity),
+        live(count) {
+    cells = {columns,
+             count,
+             u.data(),
+             v.data(),
+             &ink[guard],
+             &opacity[guard],
+             &surround[guard],
+             {slopes[0].data(), slopes[1].data()},
+             &seen[guard],
+             &expected[guard],
+             &scratch[guard],
+             live.data(),
+             0,
+             0,
+             count};
     for (int i = 0; i < count; ++i) {
       const int y = i / columns, x = i % columns;
       u[i] = static_cast<float>(2 * x + 1 - columns) / 2;
       v[i] = static_cast<float>(2 * y + 1 - rows) / 2;
       const float inwards =
           static_cast<float>(std::min(columns, rows)) / 2 - std::hypot(u[i], v[i]);
-      ink[i] *= opacity[columns + i] = std::clamp(inwards / 2, 0.0F, 1.0F);
-      surround[i] = x > 0 && x < columns - 1 && y > 0 && y < rows - 1 ? (i % 7 > 0 ? 1 : 0.5F) : 0;
-      cells.seen[i] = i % 41 == 20 ? NAN : ink[i] + cells.seen[i] / 4;
+      ink[guard + i] *= opacity[guard + i] = std::clamp(inwards / 2, 0.0F, 1.0F);
+      surround[guard + i] =
+          x > 0 && x < columns - 1 && y > 0 && y < rows - 1 && y != 3 ? (i % 7 > 0 ? 1 : 0.5F) : 0;
+      cells.seen[i] = i % 41 == 20 ? NAN : cells.ink[i] + cells.seen[i] / 4;
     }
+    cells.live_count = kernels().list_live(cells.surround, count, live.data());
     kernels().shade(cells, kLight);
   }
 
-  int count;
+  int count, guard;
   Floats u, v, ink, surround;
   std::array<Floats, 2> slopes;
-  Floats opacity, seen, expected;
+  Floats opacity, seen, expected, scratch;
+  std::vector<int> live;
   Cells cells{};
 };
 
@@ -96,7 +112,7 @@ double blurred(const float* at, int columns) {
 }
 
 void check_blend_and_total(int length) {
-  for (int count = 1; count <= 4; ++count) {
+  for (const int count : {1, 2, 4}) {
     std::vector<std::uint8_t> bytes(Index{count} * length);
     std::generate(bytes.begin(), bytes.end(), [] { return generator() % 256; });
     const Floats weights = noise(count);
@@ -140,19 +156,127 @@ void check_sample(const Drawn& drawn) {
   }
 }
 
+void check_live(const Cells& c) {
+  const int lanes = active_kernels().lanes;
+  std::vector<int> live;
+  for (int i = 0; i < c.count; ++i) {
+    if (c.surround[i] > 0 && (live.empty() || live.back() != i - i % lanes)) {
+      live.push_back(i - i % lanes);
+    }
+  }
+  CHECK(std::equal(live.begin(), live.end(), c.live, c.live + c.live_count));
+}
+
 void check_shade(const Drawn& drawn) {
   const Cells& c = drawn.cells;
+  Floats sharp(drawn.expected.size());
   for (int i = 0; i < c.count; ++i) {
-    const double gain = kLight.gain + kLight.ramp_x * c.u[i] + kLight.ramp_y * c.v[i];
-    CHECK_NEAR(c.expected[i],
-               c.ink[i] * gain + c.opacity[i] * kLight.offset +
-                   (1 - c.opacity[i]) * kLight.backdrop,
+    const float gain = kLight.gain + kLight.ramp_x * c.u[i] + kLight.ramp_y * c.v[i];
+    sharp[c.columns + i] =
+        c.ink[i] * gain + c.opacity[i] * kLight.offset + (1 - c.opacity[i]) * kLight.backdrop;
+  }
+  for (int i = 0; i < c.count; ++i) {
+    CHECK_NEAR(c.expected[i], blurred(&sharp[c.columns + i], c.columns), kRounding);
+  }
+}
+
+// The mean of `value` over the cells that are seen.
+template <class Value> double mean_of(const Cells& c, Value value) {
+  double total = 0, area = 0;
+  for (int i = 0; i < c.count; ++i) {
+    if (!std::isnan(c.seen[i])) {
+      total += c.surround[i] * value(i);
+      area += c.surround[i];
+    }
+  }
+  return total / area;
+}
+
+// Calls `visit` with each cell, the neighbour of which it loses a share, their weight and their
+// opacity.
+template <class Visit> void for_each_difference(const Cells& c, float correlation, Visit visit) {
+  for (const int lag : correlation == 0 ? std::vector{0} : std::vector{1, c.columns}) {
+    for (int i = 0; i < c.count; ++i) {
+      visit(i, i + lag, double{std::min(c.surround[i], c.surround[i + lag])},
+            double{std::min(c.opacity[i], c.opacity[i + lag])});
+    }
+  }
+}
+
+void check_scatter(const Cells& c, float correlation) {
+  std::array<double, 2> squares{}, areas{}; // inside the outline, and outside
+  for_each_difference(c, correlation, [&](int i, int next, double weight, double opacity) {
+    const double residual =
+        c.seen[i] - c.expected[i] - correlation * (c.seen[next] - c.expected[next]);
+    for (int side = 0; side < 2 && !std::isnan(residual); ++side) {
+      const double share = weight * std::pow(side == 0 ? opacity : 1 - opacity, 3);
+      squares[side] += share * residual * residual;
+      areas[side] += share;
+    }
+  });
+  const Scatter scatter = kernels().scatter(c, correlation);
+  CHECK_NEAR(scatter.inside, squares[0] / areas[0], kRounding);
+  CHECK_NEAR(scatter.outside, squares[1] / areas[1], kRounding);
+}
+
+void check_spread(Drawn& drawn) {
+  const Cells& c = drawn.cells;
+  for (const float level : {0.0F, 3000.0F}) {
+    std::for_each(c.seen, c.seen + c.count, [&](float& value) { value += level; });
+    const double mean = mean_of(c, [&](int i) { return c.seen[i]; });
+    const Spread spread = kernels().spread(c);
+    CHECK_NEAR(spread.mean, mean, kRounding * mean);
+    CHECK_NEAR(spread.variance, mean_of(c, [&](int i) { return std::pow(c.seen[i] - mean, 2); }),
                kRounding);
   }
 }
 
-// One cell's row of the least-squares problem, in the order of Term.
-std::array<double, kTerms> row_of(const Cells& c, int i) {
+void check_meter(Drawn& drawn) {
+  constexpr float kUnit = 0.5F, kLevel = -0.25F, kVariance = 0.03F;
+  const Cells& c = drawn.cells;
+  const Floats before(c.seen, c.seen + c.count);
+  Normal normal{};
+  kernels().meter(c, kUnit, kLevel, kVariance, normal);
+  std::array<std::array<double, 4>, 4> products{};
+  for (int i = 0; i < c.count; ++i) {
+    const std::array<double, 4> row = {before[i] * kUnit + kLevel, c.ink[i], c.opacity[i],
+                                       1 - c.opacity[i]};
+    CHECK_NEAR(c.seen[i], row[0], kRounding);
+    for (int k = 0; k < 16 && !std::isnan(row[0]); ++k) {
+      products[k / 4][k % 4] +=
+          c.surround[i] * row[k / 4] * row[k % 4] / (kVariance * (1 + row[3] * row[3]));
+    }
+  }
+  for (int a = 0; a < 4; ++a) {
+    for (int b = a; b < 4; ++b) {
+      CHECK_NEAR(normal.products[a][b], products[a][b],
+                 kRounding * std::sqrt(products[a][a] * products[b][b]));
+    }
+  }
+}
+
+void check_chroma(const Cells& c) {
+  const Floats green = noise(c.count), drawn = noise(Index{2} * c.count);
+  Floats red_blue(c.count);
+  std::array<double, 4> sums{};
+  for (int i = 0; i < c.count; ++i) {
+    red_blue[i] = c.seen[i] - 0.5F;
+    if (c.opacity[i] > 0.9F && !std::isnan(red_blue[i])) {
+      const double a = std::abs(red_blue[i]), b = green[i], x = drawn[i],
+                   y = drawn[c.count + i] - 128.0 / 255;
+      sums = {sums[0] + a * a + b * b, sums[1] + x * x + y * y, sums[2] + a * x + b * y,
+              sums[3] + 1};
+    }
+  }
+  const ChromaSums own = kernels().compare_chroma(c, red_blue.data(), green.data(), drawn.data());
+  CHECK_NEAR(own.seen2, sums[0], kRounding * sums[3]);
+  CHECK_NEAR(own.drawn2, sums[1], kRounding * sums[3]);
+  CHECK_NEAR(own.product, sums[2], kRounding * sums[3]);
+  CHECK(own.area == sums[3]);
+}
+
+// One cell's row of the least-squares problem, in the order of Term, at the place of cell `at`.
+std::array<double, kTerms> row_of(const Cells& c, int i, int at) {
   const auto expected = gradient(c.expected + i, c.columns);
   const auto seen = gradient(c.seen + i, c.columns);
   const auto [bend_x, bend_y] = bend(c.expected + i, c.columns);
@@ -161,57 +285,75 @@ std::array<double, kTerms> row_of(const Cells& c, int i) {
   const auto slope = [&](const float* by) {
     return kLight.gain * by[i] + (kLight.offset - kLight.backdrop) * by[c.count + i];
   };
-  const double residual = c.seen[i] - blurred(c.expected + i, c.columns);
-  const double ink = c.ink[i], u = c.u[i], v = c.v[i];
-  return {
-      residual,      ink,           c.opacity[i],       1 - c.opacity[i],   ink * u, ink * v, x, y,
-      x * u + y * v, x * v - y * u, slope(c.slopes[0]), slope(c.slopes[1]), bend_x,  bend_y};
+  const double residual = c.seen[i] - c.expected[i];
+  const double ink = c.ink[i], u = c.u[at], v = c.v[at];
+  return {residual,
+          ink,
+          c.opacity[i],
+          1 - c.opacity[i],
+          ink * u,
+          ink * v,
+          x,
+          y,
+          x * u + y * v,
+          x * v - y * u,
+          slope(c.slopes[0]),
+          bend_x,
+          bend_y,
+          slope(c.slopes[1])};
 }
 
-void check_linearize(const Drawn& drawn, int terms, float freedom) {
-  const Cells& c = drawn.cells;
+void check_linearize(const Cells& c, int terms, float correlation) {
   std::array<std::array<double, kTerms>, kTerms> products{};
   std::array<double, 2> squares{}, areas{}; // inside the outline, and outside
-  for (int i = 0; i < c.count; ++i) {
-    const std::array<double, kTerms> row = row_of(c, i);
-    if (std::isnan(row[kResidual] + row[kScale])) {
-      continue;
+  for_each_difference(c, correlation, [&](int i, int next, double used, double opacity) {
+    std::array<double, kTerms> row = row_of(c, i, i);
+    const std::array<double, kTerms> neighbour = row_of(c, next, i);
+    for (int term = 0; term < kTerms; ++term) {
+      row[term] -= correlation * neighbour[term];
     }
-    const double variance = kLight.noise + std::pow(row[kBackdrop], 2) * kLight.clutter;
+    if (std::isnan(row[kResidual] + row[kScale])) {
+      return;
+    }
+    const double variance = kLight.noise + std::pow(1 - opacity, 2) * kLight.clutter;
     const double square = row[kResidual] * row[kResidual];
-    const double weight = c.surround[i] * (freedom + 1) / (freedom * variance + square);
+    const double weight = used * (kFreedom + 1) / (kFreedom * variance + square);
     for (int k = 0; k < kTerms * kTerms; ++k) {
       products[k / kTerms][k % kTerms] += weight * row[k / kTerms] * row[k % kTerms];
     }
     for (int side = 0; side < 2; ++side) {
-      squares[side] += std::pow(row[kOffset + side], 3) * weight * variance * square;
-      areas[side] += std::pow(row[kOffset + side], 3) * c.surround[i];
+      const double share = std::pow(side == 0 ? opacity : 1 - opacity, 3);
+      squares[side] += share * weight * variance * square;
+      areas[side] += share * used;
     }
-  }
+  });
+  Light light = kLight;
+  light.correlation = correlation;
   Normal normal{};
-  kernels().linearize(c, kLight, terms, freedom, normal);
+  kernels().linearize(c, light, terms, normal);
   for (int a = 0; a < terms; ++a) {
     for (int b = a; b < terms; ++b) {
       CHECK_NEAR(normal.products[a][b], products[a][b],
                  kRounding * std::sqrt(products[a][a] * products[b][b]));
     }
   }
-  CHECK_NEAR(normal.noise, squares[0] / areas[0], kRounding);
-  CHECK_NEAR(normal.clutter, squares[1] / areas[1], kRounding);
+  CHECK_NEAR(normal.scatter.inside, squares[0] / areas[0], kRounding);
+  CHECK_NEAR(normal.scatter.outside, squares[1] / areas[1], kRounding);
 }
 
 // The weights of the inside and the outline are tuned, so the checks hold for any.
 void check_compare(Drawn& drawn) {
   const Cells& c = drawn.cells;
-  Floats sharp = drawn.expected;
   Floats miss(c.count), both(c.count), own(c.count);
   const auto compare = [&] {
-    kernels().shade(c, kLight);
-    kernels().compare(c, kLight, miss.data(), both.data(), own.data());
+    const Agreement sums =
+        kernels().compare(c, kLight.clutter, {miss.data(), both.data(), own.data()});
+    CHECK_NEAR(sums.miss, kernels().total(miss.data(), c.count), kRounding * sums.both);
+    CHECK_NEAR(sums.both, kernels().total(both.data(), c.count), kRounding * sums.both);
+    CHECK_NEAR(sums.drawn, kernels().total(own.data(), c.count), kRounding * sums.both);
   };
   compare();
   for (int i = 0; i < c.count; ++i) {
-    CHECK_NEAR(c.expected[i], blurred(&sharp[c.columns + i], c.columns), kRounding);
     const auto p = gradient(c.expected + i, c.columns);
     const auto s = gradient(c.seen + i, c.columns);
     CHECK(own[i] >= 0 && own[i] <= c.surround[i]);
@@ -238,9 +380,14 @@ void check_compare(Drawn& drawn) {
 
 void check_smooth(const Image& image) {
   const Picture& from = image.picture;
-  Floats line(from.pitch + 2);
   Floats out(image.memory.size());
-  kernels().smooth(from, line.data(), {out.data(), from.width, from.height, from.pitch});
+  const Index pitch = from.pitch + kMaxLanes;
+  Floats padded(pitch * (from.height + 1), NAN);
+  for (Index y = 0; y < from.height; ++y) {
+    std::copy_n(from.pixels + y * from.pitch, from.width, &padded[1 + y * pitch]);
+  }
+  kernels().smooth({&padded[1], from.width, from.height, pitch},
+                   {out.data(), from.width, from.height, from.pitch});
   for (int i = 0; i < from.width * from.height; ++i) {
     const int y = i / from.width, x = i % from.width;
     double sum = 0;
@@ -298,24 +445,31 @@ void check_features(const Image& image) {
   }
 }
 
-void check_mismatch(int count) {
-  std::vector<std::uint8_t> view(count);
-  Floats target = noise(count), weights = noise(count);
-  double mean = 0, total = 0, expected = 0;
-  for (int i = 0; i < count; ++i) {
-    view[i] = generator() % 256;
-    target[i] = 30 + 200 * target[i];
-    weights[i] = i % 5 == 0 ? 0 : weights[i];
-    mean += weights[i] * (double{target[i]} - view[i]);
-    total += weights[i];
+// The mismatch is what least squares over those terms leaves.
+void check_mismatch(Drawn& drawn) {
+  const Cells& c = drawn.cells;
+  std::vector<std::uint8_t> view(c.count);
+  std::generate(view.begin(), view.end(), [] { return generator() % 256; });
+  Floats memory(Index{2 + kFreeTerms} * c.count, NAN);
+  const auto array = [&](Index which) { return &memory[which * c.count]; };
+  const Target target = {array(0), array(1), {array(2), array(3), array(4), array(5), array(6)}};
+  kernels().prepare_target(c, kLight.gain, target);
+  Eigen::MatrixXd terms = Eigen::MatrixXd::Zero(c.count, kFreeTerms);
+  Eigen::VectorXd off = Eigen::VectorXd::Zero(c.count);
+  for (int i = 0; i < c.count; ++i) {
+    const float residual = (c.seen[i] - c.expected[i]) / kLight.gain;
+    const auto [x, y] = gradient(c.seen + i, c.columns);
+    if (c.opacity[i] > 0.97F && std::abs(residual) < 0.2F && !std::isnan(x + y)) {
+      terms.row(i) << 1, x, y, x * c.u[i] + y * c.v[i], x * c.v[i] - y * c.u[i];
+      terms.row(i) *= std::sqrt(c.surround[i]);
+      off[i] = (255.0 * (c.ink[i] + residual) - view[i]) * std::sqrt(c.surround[i]);
+    }
   }
-  for (int i = 0; i < count; ++i) {
-    expected += weights[i] * std::pow(double{target[i]} - view[i] - mean / total, 2);
-  }
-  CHECK_NEAR(kernels().mismatch(view.data(), target.data(), weights.data(), count), expected,
-             kRounding * expected);
-  std::fill(weights.begin(), weights.end(), 0);
-  CHECK(kernels().mismatch(view.data(), target.data(), weights.data(), count) == 0);
+  CHECK(c.count < 500 || off.squaredNorm() > 1e5);
+  const double left =
+      (off - terms * terms.completeOrthogonalDecomposition().solve(off)).squaredNorm();
+  CHECK_NEAR(kernels().mismatch(c, target, view.data()), left,
+             1e-2 * (off.squaredNorm() - left) + kRounding * left);
 }
 
 template <class Integer> std::vector<Integer> integers(Index count, int least, int most) {
@@ -376,14 +530,21 @@ void run() {
     about("a drawing of " + std::to_string(columns) + " by " + std::to_string(rows));
     Drawn drawn(columns, rows);
     check_blend_and_total(drawn.count);
-    check_mismatch(drawn.count);
+    check_mismatch(drawn);
     check_sample(drawn);
     check_shade(drawn);
-    for (const int terms : {kShiftX, kBlurX, kTerms}) {
-      check_linearize(drawn, terms, 1);
-      check_linearize(drawn, terms, 100);
+    check_live(drawn.cells);
+    check_chroma(drawn.cells);
+    for (const float correlation : {0.0F, 0.75F}) {
+      check_scatter(drawn.cells, correlation);
+      for (const int terms : {kBlurX, kTilt, kTerms}) {
+        check_linearize(drawn.cells, terms, correlation);
+      }
     }
-    check_compare(drawn);
+    for (const auto check : {check_compare, check_meter, check_spread}) {
+      Drawn spoiled(columns, rows);
+      check(spoiled);
+    }
   }
   for (const auto& [width, height] : {std::pair{4, 4}, {16, 9}, {17, 14}, {31, 7}, {66, 21}}) {
     about("a picture of " + std::to_string(width) + " by " + std::to_string(height));

@@ -14,14 +14,14 @@ if TYPE_CHECKING:
     from .learning import train
     from .model import Model, load
     from .summary import TrainingWarning
-    from .training.augment.degradations import Augment, Degradation
+    from .training.degradations import Augment, Degradation
 
 # These load on first use, so that a program which only predicts imports NumPy alone.
 _LAZY = {
-    "Augment": ".training.augment.degradations",
+    "Augment": ".training.degradations",
     "Batch": ".batch",
     "Dataset": ".data.dataset",
-    "Degradation": ".training.augment.degradations",
+    "Degradation": ".training.degradations",
     "Evaluation": ".evaluation",
     "Explanation": ".explanation",
     "Model": ".model",

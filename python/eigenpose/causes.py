@@ -15,6 +15,7 @@ from .sightings import Queries, Sighting, in_place, sightings
 _CANDIDATES = 30
 _DARK = 24  # of 255: a frame with nothing brighter is mostly noise
 _BURNT = 0.3  # the share of the object that is pure white
+_SPIKE = 4  # times the range of the picture: a pixel this far above it is stuck
 _EVEN = 0.15  # the contrast inside an outline, against that around it, of a part with no texture
 _LIKE_ITSELF = 0.93  # the correlation inside the outline, of an object that is lit as it was
 # What even a model with no augmentation allows: shares of the region and of the size, and degrees.
@@ -39,6 +40,8 @@ def cause(model: Queries, pixels: Array, frame: Image.Image) -> tuple[Result, st
     if result.reason in ("", "lookalike", "symmetry", "vague"):
         return result, _answered(result, likely), nearest
 
+    if stuck := _stuck(pixels):
+        return result, stuck, nearest
     if model._contents.eigenspace.color and model.predict(pixels[..., 2::-1]).status == "ok":
         order = "BGR" if model._bgr else "RGB"
         return result, f"Red and blue are swapped: the model takes arrays as {order}.", nearest
@@ -173,6 +176,19 @@ def _displacement(model: Queries, seen: Sighting, shape: tuple[int, ...]) -> str
     if math.hypot(*faults.values()) < 1:
         return ""
     return " and ".join(words for words, excess in faults.items() if abs(excess) >= 0.5)
+
+
+def _stuck(pixels: Array) -> str:
+    """In a deep frame, a few pixels can outweigh the whole picture."""
+    low, high = np.percentile(pixels, [0.1, 99.9])
+    spikes = np.argwhere(pixels > high + _SPIKE * (high - low))
+    if pixels.dtype.itemsize == 1 or not len(spikes):
+        return ""
+    return (
+        "A few stuck or hot pixels are far brighter than the rest, such as the one in row "
+        f"{spikes[0, 0]}, column {spikes[0, 1]}. Turn on the camera's defect correction, or clip "
+        "frames to the sensor's range."
+    )
 
 
 def _exposure(pixels: Array, grey: Array, view: Expected) -> str:

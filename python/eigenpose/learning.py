@@ -48,7 +48,7 @@ def train(
         backdrop: A photo of the empty scene, for outlines that are hard to find.
         groups: The specimen in each photo, so that the stated error is for unseen specimens.
         method: "pi", "ci", "cc" or "pe" for a covariance manifold, or "circle".
-        components: Eigenimages in the shared basis; 64 by default, and 32 for "circle".
+        components: Eigenimages in the shared basis; 64 by default, and 30 for "circle".
         resolution: Cells along each side of the vectorized image.
         epsilon: The residual, summed over the views, that a circle map must meet.
         augment: An `Augment`, a list of `Degradation`, "paper" or "none".

@@ -27,6 +27,12 @@ def covered(frame):
     return frame
 
 
+def with_stuck_pixels(frame):
+    deep = frame.astype(np.uint16)
+    deep[[20, 50, 70], [30, 40, 80]] = 65535
+    return deep
+
+
 @pytest.fixture(scope="module")
 def model():
     return eigenpose.train(*turntable([0, 1], TURN, size=SIZE))
@@ -50,6 +56,7 @@ def model():
         ((shot() * 8.0).clip(0, 255).astype(np.uint8), "pure white"),
         (np.random.default_rng(0).integers(9, size=(SIZE, SIZE), dtype=np.uint8), "very dark"),
         (shot(0, -24, scale=0.6) | shot(1, 24, scale=0.6), "shows 2 objects"),
+        (with_stuck_pixels(shot()), "stuck or hot .* row 20, column 30"),
         (shot(7), "^No known object"),
         (shot(right=999, ground="belt"), "^No known object.* missing"),
         (0 * shot(), "is blank"),

@@ -29,6 +29,24 @@ def test_objects_are_found_on_any_backdrop(model, options):
     assert search.pixels < 0.3 and search.scale < 0.005, search
 
 
+@pytest.mark.parametrize(
+    ("options", "pixels"),
+    [({"hidden": 0.1}, 0.4), ({"shadow": 0.5}, 0.4), ({"lamps": 30}, 0.6)],
+    ids=str,
+)
+def test_objects_are_found_under_a_plate_a_shadows_edge_or_moved_lamps(model, options, pixels):
+    search = Search(model, staged(frames=10, **options))
+    assert search.found >= 0.85 and search.false == 0, search
+    assert search.degrees < 0.7 and search.pixels < pixels, search
+
+
+def test_other_colours_are_not_found_even_under_moved_lamps():
+    model = eigenpose.train(*photos([0], TURN, color=True))
+    frame = np.pad(photo(0, 33.0, color=True, lamps=30), ((20, 20), (20, 20), (0, 0)))
+    assert [result.label for result in model.find(frame)] == ["solid0"]
+    assert model.find(frame[..., [1, 2, 0]]) == []
+
+
 def test_strangers_are_not_found(model):
     strangers = {f"solid{seed}": solid(seed) for seed in range(100, 120)}
     assert Search(model, staged(strangers)).false == 0

@@ -167,7 +167,7 @@ MODELS = {
     "region": ({"components": 33, "origin": (60, 90)}, SPARSE, None, {}),
     "arcs": ({"components": 48}, ARCS, [*anywhere(8, -37, 57), *anywhere(7, 153, 237)], {}),
     "circle": ({"method": "circle", "components": 20}, TURN, None, {}),
-    "circle, not mirrored": ({"method": "circle", "resolution": 14}, TURN, None, {}),
+    "circle, 14 cells": ({"method": "circle", "resolution": 14}, TURN, None, {}),
     "mirrored": ({}, SPARSE, None, {}),
     "mirrored colour": ({"color": "rgb", "components": 43}, SPARSE, None, {"color": True}),
 }
@@ -195,11 +195,11 @@ def variants(model, tilted):
         frames = frames.images if "circle" in name else spoiled(frames, jitter).images
         if name == "region":
             images, frames = (list(map(in_a_big_frame, some)) for some in (images, frames))
-        with patch.multiple(eigenimages, _MIRRORED_LOSS=np.inf, _MIRRORED_CIRCLE_LOSS=np.inf):
+        with patch.object(eigenimages, "_MIRRORED_LOSS", np.inf):
             trained, _ = train_with_doubts(images, angles, labels, false_reject=0, **options)
         made[name] = trained, frames
     mirrored = {name for name in made if oracle.Oracle(made[name][0]).mirrored}
-    assert mirrored == {"circle", "mirrored", "mirrored colour"}
+    assert mirrored == {"mirrored", "mirrored colour"}
     grown = made["mirrored"][0].remove("solid0").add(*photos([0], TURN)[:2], "solid0")
     made |= {"grown": (grown, made["default"][1]), "two angles": tilted}
     assert made["region"][0].summary().region[2] < 0.6
@@ -247,8 +247,6 @@ def test_points_and_answers_are_the_oracles(core, variants, oracles, name):
     images, laid_out, true_points, expected = oracles(name)
     points, batch = core(layouts.query, variants[name][0], images, laid_out)
     np.testing.assert_allclose(points, true_points, 0, POINT_TOLERANCE)
-    if name == "mask" and np.sum(batch.index != expected.index) == 1:
-        pytest.xfail("with method='pe', one frame goes to its true object, and not to the oracle's")
     # A circle map's distance is not taken at a minimum, so it moves with the angle's rounding.
     assert_agree(batch, expected, 0.01 * ("circle" in name))
 

@@ -43,10 +43,24 @@ def test_clear_frames_keep_their_answers(model, robust, unseen, fault):
 def test_a_hidden_object_is_named_and_measured(robust, unseen, kind, share, within_5, ok):
     score = Score(robust, unseen, occlude(kind, share))
     assert score.wrong_but_ok <= 0.02
-    if (kind, share) == ("glare", 0.25) and score.ok < ok:
-        pytest.xfail("glare over most of an object is refused more often than it need be")
     assert score.within_5 >= within_5
     assert score.ok >= ok
+
+
+@pytest.mark.parametrize("convert", [lambda f: f.astype(np.uint16) * 16, lambda f: f / 255 - 0.5])
+def test_glare_is_seen_through_in_any_type_of_frame(robust, convert):
+    frames = spoiled(photos(KNOWN, anywhere(10)), occlude("glare", 0.25)).images
+    expected = robust.predict_batch(frames)
+    converted = robust.predict_batch([convert(frame) for frame in frames])
+    assert np.mean(converted.status == "ok") >= 0.8
+    np.testing.assert_allclose(converted.angle, expected.angle, atol=0.1)
+
+
+def test_a_burnt_out_spot_is_no_object(robust):
+    rng = np.random.default_rng(0)
+    empty = np.zeros((SIZE, SIZE), np.uint8)
+    frames = [occlude("glare", share)(empty, rng) for share in np.linspace(0.1, 0.6, 30)]
+    assert set(robust.predict_batch(frames).status) == {"unknown"}
 
 
 @pytest.mark.parametrize("share", [0.1, 0.25])
@@ -56,7 +70,7 @@ def test_sigma_holds_for_hidden_objects(robust, unseen, share):
 
 @pytest.mark.parametrize(
     ("before", "kind", "share", "within_5"),
-    [(clean, "bars", 0.1, 0.85), (clean, "bars", 0.25, 0.5), (jitter, "flat", 0.1, 0.35)],
+    [(clean, "bars", 0.1, 0.85), (clean, "bars", 0.25, 0.5), (jitter, "flat", 0.1, 0.8)],
 )
 def test_harder_frames_are_refused_more_often_and_not_answered_wrongly(
     robust, unseen, before, kind, share, within_5

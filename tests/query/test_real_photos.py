@@ -12,7 +12,7 @@ from scenes import Photos, Score, assert_good, spoiled, train_with_doubts
 
 DATA = os.environ.get("EIGENPOSE_DATA")
 pytestmark = pytest.mark.skipif(
-    not DATA, reason="set EIGENPOSE_DATA to the folder that holds coil20 and coil20-frames"
+    not DATA, reason="set EIGENPOSE_DATA to the folder that docs/design.md describes"
 )
 
 EVEN, ODD = range(0, 72, 2), range(1, 72, 2)
@@ -60,3 +60,10 @@ def test_whole_camera_frames():
     model, _ = train_with_doubts(*coil(range(1, 6), EVEN, "coil20-frames"))
     score = Score(model, coil(range(1, 6), ODD, "coil20-frames"))
     assert_good(score, mean=0.3, wrong_but_ok=0.003)
+
+
+@pytest.mark.parametrize("step", [30, 45])
+def test_a_box_is_not_symmetric_for_having_few_views(step):
+    angles = range(0, 360, step)
+    images = [Path(DATA, "coil100-first50", f"obj31__{angle}.png") for angle in angles]
+    assert train_with_doubts(images, angles)[0].period("object") == 360

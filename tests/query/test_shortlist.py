@@ -14,10 +14,7 @@ def both_searches(model, frames):
     return [_core.raw_matches(model, points, search, -1) for search in searches]
 
 
-ONE_FRAME = pytest.mark.xfail(reason="one frame of 420 settles 2 degrees away, on a better score")
-
-
-@pytest.mark.parametrize("fault", [clean, pytest.param(jitter, marks=ONE_FRAME), relight])
+@pytest.mark.parametrize("fault", [clean, jitter, relight])
 def test_it_finds_the_exhaustive_label_and_angle(crowd, fault):
     frames = spoiled(photos(range(14), anywhere(30)), fault).images
     quick, full = both_searches(crowd, frames)

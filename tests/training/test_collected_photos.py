@@ -16,6 +16,7 @@ from scenes import (
     anywhere,
     assert_good,
     joined,
+    noisy,
     offsets,
     photo,
     photos,
@@ -68,13 +69,27 @@ def test_mixed_sizes_depths_and_kinds(tmp_path):
     assert_good(Score(model, photos([0], anywhere(60))), mean=0.25)
 
 
-def nearest_view_error(train, test):
-    def vectors(images):
-        planes = [oracle.resample(image, 32)[:1] for image in images]
-        return np.array([oracle.normalize(own, np.ones((32, 32), bool)) for own in planes])
+def unit_pixels(images):
+    planes = [oracle.resample(image, 32)[:1] for image in images]
+    return np.array([oracle.normalize(own, np.ones((32, 32), bool)) for own in planes])
 
-    nearest = np.argmax(vectors(test.images) @ vectors(train.images).T, axis=1)
+
+def nearest_view_error(train, test):
+    nearest = np.argmax(unit_pixels(test.images) @ unit_pixels(train.images).T, axis=1)
     return np.abs(offsets(np.array(train.angles)[nearest], test.angles)).mean()
+
+
+def kernel_ridge_error(train, test):
+    """With the width and the ridge that do best on the test itself."""
+    rows, asked = unit_pixels(train.images), unit_pixels(test.images)
+
+    def error(gamma, ridge):
+        kernel = np.exp(gamma * (rows @ rows.T - 1)) + ridge * np.eye(len(rows))
+        weights = np.linalg.solve(kernel, np.exp(1j * np.radians(train.angles)))
+        found = np.angle(np.exp(gamma * (asked @ rows.T - 1)) @ weights, deg=True)
+        return np.abs(offsets(found, test.angles)).mean()
+
+    return min(error(gamma, ridge) for gamma in (0.5, 2, 6) for ridge in (0.001, 0.01, 0.1))
 
 
 def test_mixed_dials_have_a_third_of_nearest_views_error():
@@ -85,6 +100,18 @@ def test_mixed_dials_have_a_third_of_nearest_views_error():
     assert score.mean <= nearest_view_error(train, test) / 3
     assert score.ok >= 0.35
     assert score.wrong_but_ok <= 0.02
+
+
+def test_meters_that_recur_beat_kernel_ridge_by_a_tenth():
+    def meter(angle):
+        return dial(angle, np.random.default_rng(rng.integers(60)), 48, tight=True)
+
+    rng = np.random.default_rng(0)
+    train, test = (series(meter, rng.uniform(0, 360, n)) for n in (500, 300))
+    train = train._replace(angles=rng.normal(train.angles, 2))
+    score = Score(eigenpose.train(*train, false_reject=0), test)
+    assert score.mean <= 0.9 * kernel_ridge_error(train, test)
+    assert score.ok >= 0.85 and score.wrong_but_ok <= 0.01
 
 
 def test_the_held_out_error_foretells_the_real_one(crowd):
@@ -167,3 +194,10 @@ def test_photos_of_12_megapixels_shrink_as_they_are_read(tmp_path):
         tracemalloc.stop()
     assert peak < 72 * 12e6 / 3
     assert model.predict(huge(100)).angle == pytest.approx(100, abs=1)
+
+
+def test_a_second_photo_of_each_sparse_view_costs_no_answers_and_no_trust():
+    once = photos([0], range(0, 360, 30))
+    model = eigenpose.train(*joined(once, spoiled(once, noisy)))
+    assert_good(Score(model, photos([0], anywhere(60))), mean=1.5)
+    assert Score(model, photos(range(100, 120), anywhere(3))).ok == 0

@@ -24,12 +24,7 @@ def bench():
     return eigenpose.train(*spoiled(photos([0, 1], TURN), on_the_bench, seed=1))
 
 
-LESS_PRECISE = pytest.mark.xfail(reason="0.36 degrees on a textured bench")
-
-
-@pytest.mark.parametrize(
-    ("fault", "mean"), [pytest.param(clean, 0.3, marks=LESS_PRECISE), (jitter, 2.0)]
-)
+@pytest.mark.parametrize(("fault", "mean"), [(clean, 0.3), (jitter, 2.0)])
 def test_a_small_object_needs_no_cropping_by_hand(bench, fault, mean):
     assert_good(Score(bench, spoiled(photos([0, 1], anywhere(30)), fault), on_the_bench), mean=mean)
 

@@ -13,6 +13,7 @@ from scenes import (
     cog,
     flat_part,
     offsets,
+    photo,
     photos,
     series,
     train_with_doubts,
@@ -39,7 +40,6 @@ def test_twelve_shuffled_angles_state_the_error_of_a_guess():
     assert Score(model, photos([0], anywhere(60))).ok == 0
 
 
-@pytest.mark.xfail(reason="two sigma holds only 78% of the errors")
 def test_sigma_covers_labels_that_are_two_degrees_off():
     images, angles, labels = photos([0], TURN)
     model, _ = train_with_doubts(images, np.random.default_rng(0).normal(angles, 2), labels)
@@ -53,6 +53,23 @@ def test_few_uneven_views_cost_answers_and_not_trust(count):
     angles = (np.arange(count) + np.random.default_rng(count).uniform(0, 0.7, count)) * 360 / count
     model, _ = train_with_doubts(*photos([1], angles))
     assert Score(model, photos([1], anywhere(60))).wrong_but_ok <= 0.02
+
+
+def test_sigma_follows_the_gap_that_an_answer_lies_in():
+    angles = [*range(0, 180, 10), *range(180, 360, 45)]
+    model, _ = train_with_doubts(*photos([0], angles))
+    dense, sparse = (Score(model, photos([0], np.arange(13.0, 170, 7) + by)) for by in (0, 180))
+    assert np.nanmedian(sparse.batch.sigma) > 3 * np.median(dense.batch.sigma)
+    assert dense.ok == 1 and sparse.in_2_sigma >= 0.85
+
+
+def test_a_gap_opposite_photos_of_a_near_twin_gives_no_confident_flips():
+    def nearly_twofold(angle):
+        return (0.51 * photo(0, float(angle)) + 0.49 * photo(0, angle + 180.0)).astype(np.uint8)
+
+    angles = [*range(0, 181, 15), 240, 300]
+    model, _ = train_with_doubts(*series(nearly_twofold, angles), period=360)
+    assert Score(model, series(nearly_twofold, np.arange(185.0, 360, 5))).wrong_but_ok == 0
 
 
 def test_groups_state_the_error_for_specimens_that_were_never_seen():

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 import eigenpose
 from eigenpose import Augment, Degradation
 from eigenpose.synthetic import warp
-from eigenpose.training.analyse.curves import trace
-from eigenpose.training.analyse.smoother import Smoother
-from eigenpose.training.fit.manifold import view_gaussians
+from eigenpose.training.interpolate.curves import trace
+from eigenpose.training.interpolate.gaussians import view_gaussians
+from eigenpose.training.interpolate.smoother import Smoother
 from eigenpose.training.options import PRESETS
 from oracle import Oracle
 from scenes import TURN, Score, anywhere, assert_good, offsets, photos, train_with_doubts
@@ -147,6 +147,18 @@ def test_augment_sets_how_far_frames_may_stray(single):
     assert Score(single, test, rolled).unknown >= 0.9
     wide = eigenpose.train(*photos([0], TURN), augment=Augment(roll=35))
     assert_good(Score(wide, test, rolled), mean=1.5)
+
+
+def test_flicker_is_allowed_for_unless_it_is_turned_off():
+    def banded(image, rng):
+        turns = np.linspace(0, rng.uniform(2, 5), len(image)) + rng.random()
+        return image * (1 + 0.13 * np.sin(2 * np.pi * turns))[:, None]
+
+    test = photos([0], anywhere(60))
+    score = Score(eigenpose.train(*photos([0], TURN)), test, banded)
+    assert score.ok >= 0.95 and score.wrong_but_ok == 0 and score.mean < 0.7, score
+    steady = eigenpose.train(*photos([0], TURN), augment={"flicker": 0})
+    assert Score(steady, test, banded).mean > 1.3 * score.mean
 
 
 def test_a_listed_degradation_is_learned_in_its_own_direction():

@@ -99,3 +99,15 @@ def test_a_soft_shadow_is_not_the_part():
 def test_a_template_that_is_nearly_all_part_is_not_turned_inside_out():
     notched = covered(lambda x, y: np.hypot(x - 0.5, y - 1) > 0.3)[None]
     assert find_silhouettes(shot(notched, 0.9, 0.1, np.random.default_rng(9)), ALL).scene is None
+
+
+def test_a_small_flat_solid_on_a_textured_bench_is_not_taken_for_a_pointer():
+    y, x = np.mgrid[-0.5:0.5:64j, -0.5:0.5:64j]
+    bench = 0.3 + 0.15 * np.sin(30 * x + 7 * y)
+    heights = 0.06 + 0.28 * np.sin(np.radians(np.arange(0, 360, 10)))[:, None, None] ** 12
+    covers = (np.abs(x) < 0.22) & (np.abs(y) < heights / 2)
+    shades = np.linspace(0.7, 1, 36)[:, None, None]
+    photos = np.where(covers, shades, bench)[..., None].astype(np.float32)
+    found = find_silhouettes(photos, np.ones((64, 64), bool))
+    assert found.scene is not None
+    assert np.abs(found.cover - covers).mean() < 0.02

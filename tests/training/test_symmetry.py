@@ -132,3 +132,16 @@ def test_a_bar_whose_notch_is_filled_is_never_ok(bar):
 @pytest.mark.parametrize("level", [30, 120, 210])
 def test_a_bar_whose_notch_is_covered_is_never_ok(bar, level):
     assert Score(bar, series(lambda a: covered_notch(a, level), anywhere(100)), noisy).ok == 0
+
+
+@pytest.mark.parametrize(("teeth", "views"), [(3, 12), (9, 12), (5, 15), (21, 12)])
+def test_a_gear_is_not_taken_to_turn_by_quarters_where_the_pixel_grid_repeats(teeth, views):
+    def turned(angle):
+        y, x = np.mgrid[-1:1:384j, -1:1:384j]
+        rim = 0.7 + 0.1 * np.tanh(4 * np.cos(teeth * (np.arctan2(-y, x) - np.radians(angle))))
+        return (30 + 180.0 * (np.hypot(x, y) < rim)).reshape(128, 3, 128, 3).mean((1, 3))
+
+    angles = np.arange(views) * 360 / views
+    model = eigenpose.train(list(map(turned, angles)), angles)
+    assert model.period("object") == pytest.approx(360 / teeth)
+    assert model.predict(turned(7.0)).angle == pytest.approx(7, abs=0.5)

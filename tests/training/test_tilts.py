@@ -19,7 +19,6 @@ from scenes import (
 )
 
 SIDE = 64
-NEAR_THE_EDGE = pytest.mark.xfail(reason="some views beyond the edge pass for those on it")
 RINGS = [(angle, tilt) for tilt in (10, 25, 40, 55) for angle in range(0, 360, 15)]
 
 
@@ -61,7 +60,7 @@ def test_rings_of_a_turntable(rings):
     assert rings.summary().objects[0].tilts == pytest.approx((10, 55), abs=2)
 
 
-@pytest.mark.parametrize("tilt", [-10, pytest.param(75, marks=NEAR_THE_EDGE)])
+@pytest.mark.parametrize("tilt", [-10, 75])
 def test_a_tilt_beyond_the_edge_is_not_ok(rings, tilt):
     assert "ok" not in rings.predict_batch(views([(angle, tilt) for angle in anywhere(12)])).status
 
@@ -91,6 +90,20 @@ def test_a_pan_and_tilt_patch(patch):
 )
 def test_a_patch_has_an_edge_all_round(patch, pose):
     assert patch.predict(*views([pose])).status != "ok"
+
+
+def test_a_backdrop_that_moves_with_the_camera_is_left_out():
+    def in_a_room(poses):
+        y, x = np.mgrid[-1:1:64j, -1:1:64j]
+        walls = [
+            30 + 14 * np.tanh(3 * (y + tilt / 40 - 0.8)) + 12 * np.sin(2 * x + np.radians(7 * turn))
+            for turn, tilt in poses
+        ]
+        return list(np.where(views(poses), views(poses), walls).astype(np.uint8))
+
+    model = eigenpose.train(in_a_room(RINGS[::2]), RINGS[::2], false_reject=0)
+    poses = scattered(60)
+    assert np.median(arcs(model.predict_batch(in_a_room(poses)), poses)) < 3
 
 
 def test_objects_with_one_angle_and_two_share_a_model():

@@ -7,15 +7,12 @@
 namespace eigenpose::detail {
 namespace {
 
-// Neighbours may touch a part or overlap it a little.
-constexpr float kVisible = 0.55F;
-
-constexpr int kOtherLeads = 2;
-constexpr float kNear = 0.2F; // of the window: such leads are at the same place
-
-// The search ends once one lead for this many windows has failed, or the fewest have.
-constexpr Index kWindowsPerFailure = 150;
-constexpr Index kFewestFailures = 24;
+// How many leads may have failed before this one, in a scan of so many windows.
+Index patience(const Lead& lead, Index windows) {
+  constexpr Index kWindowsIfLikely = 50, kWindowsIfNot = 600; // for each failure
+  constexpr Index kFewest = 12;
+  return std::max(windows / (lead.cost < kLikelyCost ? kWindowsIfLikely : kWindowsIfNot), kFewest);
+}
 
 const Templates& templates_for(const Tables& tables, int most_width, int most_height) {
   check_size(most_width, most_height);
@@ -82,47 +79,56 @@ bool Finder::taken(const Placement& place) {
   });
 }
 
+// Whether a lead is centred on the silhouette of a solid that a far better one has found.
+bool Finder::outshone(const Lead& lead) {
+  constexpr float kOutshone = 0.75F; // of the better one's cost
+  const Catalogue& catalogue = tables_->catalogue;
+  return std::any_of(found_.begin(), found_.end(), [&](const Found& found) {
+    const Drawing& drawing = catalogue.objects[found.fit.pose.object].drawing;
+    const Placement& place = found.fit.placement;
+    const float cell = place.scale * drawing.cell;
+    const float column = (lead.x - place.x) / cell + static_cast<float>(drawing.columns) / 2;
+    const float row = (lead.y - place.y) / cell + static_cast<float>(drawing.rows) / 2;
+    if (drawing.spin != 0 || lead.cost < kOutshone * found.cost ||
+        !(column >= 0 && column < static_cast<float>(drawing.columns) && row >= 0 &&
+          row < static_cast<float>(drawing.rows))) {
+      return false;
+    }
+    const Sheet& sheet = catalogue.sheet(found.fit.pose);
+    const std::uint8_t* const opacity =
+        drawing.view(sheet.blend(sheet.views, found.fit.pose.at).heaviest()) +
+        Index{Drawing::opacity} * drawing.stride();
+    return opacity[static_cast<int>(row) * drawing.columns + static_cast<int>(column)] > 127;
+  });
+}
+
 std::size_t Finder::find(const Pixels& frame, const Quarry& quarry, const Window& region,
                          Result* results, std::size_t capacity) {
   check(frame, quarry, region);
   const Scene scene = {frame,
                        {0, 0, static_cast<double>(frame.width), static_cast<double>(frame.height)}};
   const Index windows = scan_.run(scene, region, quarry, leads_);
-  Index failures_left = std::max(windows / kWindowsPerFailure, kFewestFailures);
+  pursuit_.begin(scene, scan_, quarry);
+  Index failures = 0;
   found_.clear();
-  for (const Lead* lead = leads_.begin(); lead != leads_.end() && failures_left > 0; ++lead) {
-    if (taken(lead->start.placement)) {
+  for (const Lead* lead = leads_.begin();
+       lead != leads_.end() && failures < patience(*lead, windows); ++lead) {
+    if (taken(lead->start.placement) || outshone(*lead)) {
       continue;
     }
-    pursuit_.begin(scene, scan_, quarry, kVisible);
-    if (pursuit_.follow(*lead)) {
-      // Other levels may have seen another view of it.
-      const Placement& here = lead->start.placement;
-      const float near = kNear * here.scale *
-                         window_side(tables_->catalogue.objects[lead->start.pose.object].drawing);
-      int others = 0;
-      for (const Lead* next = lead + 1; next != leads_.end() && others < kOtherLeads; ++next) {
-        const Placement& there = next->start.placement;
-        if (std::abs(there.x - here.x) < near && std::abs(there.y - here.y) < near &&
-            pursuit_.is_new(next->start.pose)) {
-          pursuit_.follow(*next);
-          ++others;
-        }
-      }
-    }
-    const Verdict verdict = pursuit_.conclude(scan_);
+    const Verdict verdict = pursuit_.pursue(lead, leads_.end());
     Result result;
     if (verdict.best != nullptr && !taken(verdict.best->placement)) {
       result = describe(*tables_, *verdict.best, verdict, {1, 1});
     }
     if (result.status == Status::unknown) {
-      --failures_left;
+      ++failures;
       continue;
     }
     if (verdict.rival != nullptr) {
       contest(result, verdict.rival->pose);
     }
-    found_.add({*verdict.best, result});
+    found_.add({*verdict.best, result, lead->cost});
   }
   std::sort(found_.begin(), found_.end(), [](const Found& a, const Found& b) {
     return std::pair(a.result.status, a.result.distance) <

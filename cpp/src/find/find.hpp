@@ -29,9 +29,11 @@ private:
   struct Found {
     Fit fit;
     Result result;
+    float cost; // of its lead
   };
 
   void check(const Pixels& frame, const Quarry& quarry, const Window& region) const;
+  [[nodiscard]] bool outshone(const Lead& lead);
   [[nodiscard]] bool taken(const Placement& place);
 
   const Tables* tables_;

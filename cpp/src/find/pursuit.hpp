@@ -10,31 +10,32 @@ class Pursuit {
 public:
   Pursuit(const Kernels& kernels, const Catalogue& catalogue, const Templates& templates);
 
-  // Begins on a new place in a scene, where `visible` of a view must agree.
-  void begin(const Scene& scene, const Scan& scan, const Quarry& quarry, float visible);
+  // Begins on a scene that `scan` has just run over. Both must last while its leads are pursued.
+  void begin(const Scene& scene, Scan& scan, const Quarry& quarry);
 
-  // Fits a lead coarsely, and keeps it if it is promising. Returns whether it was.
-  bool follow(const Lead& lead);
-
-  // Whether no fit so far explains the place in this way.
-  [[nodiscard]] bool is_new(const Pose& pose);
-
-  // Follows other guesses at the best fit so far, fits the best few finely, and weighs them. There
-  // is no best fit if none was promising.
-  Verdict conclude(Scan& scan);
+  // What is at the place of `lead`. Those after it, up to `end`, may be other views of the same.
+  // There is no best fit if none was promising.
+  Verdict pursue(const Lead* lead, const Lead* end);
 
 private:
   [[nodiscard]] bool in_scale(const Fit& fit) const;
+  [[nodiscard]] float limit_of(const Fit& fit) const;
+  Fit follow(const Lead& lead);
+  void retry(const Fit& near);
+  void follow_neighbours(const Lead* lead, const Lead* end);
+  void follow_rivals();
+  void refine_the_best();
   void refine(const Fit& start);
+  Verdict judge();
 
   const Catalogue* catalogue_;
   const Templates* templates_;
   Fitter fitter_;
   Fits coarse_, fine_;
   Leads guesses_;
-  const Scene *scene_ = nullptr, *reduced_ = nullptr;
+  const Scene* scene_ = nullptr;
+  Scan* scan_ = nullptr;
   Quarry quarry_{};
-  float visible_ = 1;
 };
 
 } // namespace eigenpose::detail

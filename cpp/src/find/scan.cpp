@@ -10,7 +10,7 @@ constexpr double kLevelRatio = 1.19; // four levels an octave
 constexpr int kOverhang = 2;         // cells by which a window may stick out of the scene
 
 // A scan keeps one peak for this many windows of its finest level, and never fewer than the least.
-constexpr Index kWindowsPerPeak = 20;
+constexpr Index kWindowsPerPeak = 15;
 constexpr Index kFewestPeaks = 24;
 
 constexpr Index kWindowRow = Index{kWindowCells} * kFeatures;
@@ -38,9 +38,9 @@ Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& 
            double width, double height, double least_scale)
     : kernels_(&kernels), catalogue_(&catalogue), templates_(&templates), resampler_(kernels),
       least_window_(kNever), most_window_(0) {
-  for (const Object& object : catalogue.objects) {
-    least_window_ = std::min<double>(least_window_, window_side(object.drawing));
-    most_window_ = std::max<double>(most_window_, window_side(object.drawing));
+  for (const SampleView& view : templates.views()) {
+    least_window_ = std::min<double>(least_window_, view.side);
+    most_window_ = std::max<double>(most_window_, view.side);
   }
   finest_pixel_ = std::max(least_window_ * least_scale / kWindowPixels, kFinestPixel);
   // The least is the window that guess_again reads.
@@ -63,10 +63,10 @@ Scan::Scan(const Kernels& kernels, const Catalogue& catalogue, const Templates& 
 // Whether a level shows an object at the size of the window, give or take half a level.
 bool Scan::wanted(int object, double pixel, const Quarry& quarry) const {
   constexpr double kSlack = 1.14;
-  const Object& own = catalogue_->objects[object];
-  const double scale = pixel * kWindowPixels / window_side(own.drawing);
+  const auto [least, most] = templates_->sides(object);
+  const double side = pixel * kWindowPixels;
   return (quarry.object == kAnyObject || quarry.object == object) &&
-         scale * kSlack >= quarry.least_scale && scale <= quarry.most_scale * kSlack;
+         side * kSlack >= least * quarry.least_scale && side <= most * quarry.most_scale * kSlack;
 }
 
 Picture Scan::read_level(const Scene& scene, const Window& window, double pixel,
@@ -135,10 +135,11 @@ Index Scan::scan_level(const Picture& level, const Window& window, double pixel)
   return columns * rows;
 }
 
-void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& leads) {
+void Scan::guess(const Peak& peak, Templates::Care care, const Quarry& quarry, int guesses,
+                 Leads& leads) {
   const std::vector<SampleView>& views = templates_->views();
   float* const costs = view_costs_.data();
-  templates_->costs(peak.features.data(), costs);
+  templates_->costs(peak.features.data(), care, costs);
   for (int object = 0; object < static_cast<int>(catalogue_->objects.size()); ++object) {
     if (!wanted(object, peak.pixel, quarry)) {
       std::fill(costs + templates_->first_view(object), costs + templates_->first_view(object + 1),
@@ -150,12 +151,15 @@ void Scan::guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& lea
     if (!(costs[best] < 0)) {
       return;
     }
-    const auto& [pose, roll] = views[best];
+    const auto& [pose, roll, right, down, side, bends] = views[best];
     const Object& own = catalogue_->objects[pose.object];
-    const auto allowed =
-        static_cast<float>(std::clamp<double>(peak.pixel * kWindowPixels / window_side(own.drawing),
-                                              quarry.least_scale, quarry.most_scale));
-    leads.add({{pose, {peak.x, peak.y, allowed, roll}}, costs[best]});
+    const auto allowed = static_cast<float>(std::clamp<double>(
+        peak.pixel * kWindowPixels / side, quarry.least_scale, quarry.most_scale));
+    leads.add({{pose, {peak.x - allowed * right, peak.y - allowed * down, allowed, roll}},
+               costs[best],
+               peak.x,
+               peak.y,
+               bends});
     // A flat part's outline often comes round again, and its one view is quick to try.
     guesses = found == 0 && own.drawing.spin != 0 ? std::max(guesses, kSpinGuesses) : guesses;
     if (found + 1 == guesses) {
@@ -176,11 +180,11 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
   heap_.clear();
   leads.clear();
   const bool any = quarry.object == kAnyObject;
-  const double own = any ? 0 : window_side(catalogue_->objects[quarry.object].drawing);
-  const double finest =
-      std::max((any ? least_window_ : own) * quarry.least_scale / kWindowPixels, finest_pixel_);
+  const Templates::Sides own = templates_->sides(any ? 0 : quarry.object);
+  const double finest = std::max(
+      (any ? least_window_ : own.least) * quarry.least_scale / kWindowPixels, finest_pixel_);
   const double coarsest =
-      std::max((any ? most_window_ : own) * quarry.most_scale / kWindowPixels, finest);
+      std::max((any ? most_window_ : own.most) * quarry.most_scale / kWindowPixels, finest);
   const int levels = std::max(
       static_cast<int>(std::ceil(std::log(coarsest / finest) / std::log(kLevelRatio) - 0.1)), 1);
   const double shortest = std::min(region.right - region.left, region.bottom - region.top);
@@ -214,7 +218,7 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
     windows += scan_level(picture, region, pixel);
   }
   for (const int peak : heap_) {
-    guess(peaks_[peak], quarry, 1, leads);
+    guess(peaks_[peak], Templates::rough, quarry, 1, leads);
   }
   std::sort(leads.begin(), leads.end(),
             [](const Lead& a, const Lead& b) { return a.cost < b.cost; });
@@ -224,9 +228,10 @@ Index Scan::run(const Scene& scene, const Window& region, const Quarry& quarry, 
 void Scan::guess_again(const Fit& fit, const Quarry& quarry, int guesses, Leads& leads) {
   constexpr int kCells = kWindowCells + 2;
   constexpr int kSide = kCells * kFeatureStride;
-  const auto& [x, y, scale, roll] = fit.placement;
-  const float pixel =
-      scale * window_side(catalogue_->objects[fit.pose.object].drawing) / kWindowPixels;
+  const SampleView& view = templates_->nearest(fit.pose);
+  const float x = fit.placement.x + fit.placement.scale * view.x;
+  const float y = fit.placement.y + fit.placement.scale * view.y;
+  const float pixel = fit.placement.scale * view.side / kWindowPixels;
   const float reach = pixel * kSide / 2;
   const Picture picture = {coarser_.data(), kSide, kSide, round_up(kSide, kMaxLanes)};
   reduced_.read(resampler_, {x - reach, y - reach, x + reach, y + reach},
@@ -238,7 +243,7 @@ void Scan::guess_again(const Fit& fit, const Quarry& quarry, int guesses, Leads&
     std::copy_n(&features_[((row + 1) * kCells + 1) * kFeatures], kWindowRow,
                 &peak.features[row * kWindowRow]);
   }
-  guess(peak, quarry, guesses, leads);
+  guess(peak, Templates::close, quarry, guesses, leads);
 }
 
 } // namespace eigenpose::detail

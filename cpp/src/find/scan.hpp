@@ -15,7 +15,12 @@ struct Quarry {
 struct Lead {
   Fit start;
   float cost;
+  float x, y;  // of the window's centre
+  float bends; // of the view; see SampleView
 };
+
+// A lead that costs more than this is seldom an object.
+constexpr float kLikelyCost = -0.021F;
 
 using Leads = List<Lead>;
 
@@ -54,7 +59,8 @@ private:
   Picture read_level(const Scene& scene, const Window& window, double pixel, Buffer<float>& memory);
   Index scan_level(const Picture& level, const Window& window, double pixel);
   void keep(const Peak& peak);
-  void guess(const Peak& peak, const Quarry& quarry, int guesses, Leads& leads);
+  void guess(const Peak& peak, Templates::Care care, const Quarry& quarry, int guesses,
+             Leads& leads);
 
   const Kernels* kernels_;
   const Catalogue* catalogue_;

@@ -25,7 +25,15 @@ inline std::uint8_t as_byte(std::int16_t feature) {
 
 class Templates {
 public:
-  static constexpr int kRank = 64;
+  static constexpr int kRank = 128;
+
+  // A window that a scan found is matched at half the rank of one that a fit has placed.
+  enum Care : std::uint8_t { rough, close };
+
+  // Of the windows around an object's views.
+  struct Sides {
+    float least, most;
+  };
 
   Templates(const Kernels& kernels, const Catalogue& catalogue);
 
@@ -33,23 +41,27 @@ public:
   [[nodiscard]] const std::vector<Drawing>& halvings(int object) const { return halvings_[object]; }
 
   [[nodiscard]] const std::vector<SampleView>& views() const { return views_; }
+  [[nodiscard]] const SampleView& nearest(const Pose& pose) const;
+  [[nodiscard]] Sides sides(int object) const { return sides_[object]; }
   [[nodiscard]] int first_view(int object) const { return first_view_[object]; } // or the count
-  [[nodiscard]] int scratch_size() const { return each_.rows(); }
+  [[nodiscard]] int scratch_size() const { return each_[close].rows(); }
 
   // Costs: the lower, the more a window looks like the object. A scan's are for features as bytes.
   [[nodiscard]] ScanWeights scan_weights() const {
     return {scan_rows_.data(), scan_biases_.data(), clusters_.data(),
             static_cast<int>(clusters_.size()) / kScanRank};
   }
-  void costs(const std::int16_t* window, float* out) const; // of each view
+  void costs(const std::int16_t* window, Care care, float* out) const; // of each view
 
 private:
   const Kernels* kernels_;
+  const Catalogue* catalogue_;
   std::vector<std::vector<Drawing>> halvings_;
   std::vector<SampleView> views_;
+  std::vector<Sides> sides_;
   std::vector<int> first_view_;
   Buffer<std::int16_t> scan_rows_, scan_biases_, clusters_;
-  Projection to_rank_, each_;
+  std::array<Projection, 2> to_rank_, each_;
 };
 
 } // namespace eigenpose::detail

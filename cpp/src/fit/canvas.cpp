@@ -36,9 +36,10 @@ Drawing halved(const Drawing& drawing) {
 Canvas::Canvas(const Kernels& kernels, const Catalogue& catalogue)
     : kernels_(&kernels), catalogue_(&catalogue) {
   for (const Object& object : catalogue.objects) {
-    guard_ = std::max<Index>(guard_, round_up(object.drawing.columns + 1, kMaxLanes));
+    guard_ = std::max<Index>(guard_, round_up(2 * object.drawing.columns + 1, kMaxLanes));
     span_ = std::max<Index>(span_, object.drawing.stride());
   }
+  live_.resize(span_ / kernels.lanes + 1);
   span_ += guard_;
   memory_.resize(guard_ + kArrays * span_);
 }
@@ -47,8 +48,7 @@ void Canvas::prepare(const Drawing& drawing) {
   const bool same =
       drawing_ != nullptr && drawing.columns == drawing_->columns && drawing.rows == drawing_->rows;
   if (&drawing != drawing_) {
-    drawn_[0].count = drawn_[1].count = 0;
-    drawn_[2].count = same && drawn_[2].weight == std::array<float, 4>{} ? drawn_[2].count : 0;
+    drawn_ = {};
   }
   drawing_ = &drawing;
   if (same) {
@@ -57,16 +57,19 @@ void Canvas::prepare(const Drawing& drawing) {
   const int count = drawing.stride();
   float* const u = array(kU);
   float* const v = array(kV);
-  for (int x = 0; x < drawing.columns; ++x) {
-    u[x] = static_cast<float>(2 * x + 1 - drawing.columns) / 2;
-  }
+  const float middle = static_cast<float>(drawing.columns - 1) / 2;
   for (int first = 0, y = 0; first < count; first += drawing.columns, ++y) {
-    std::copy_n(u, y > 0 ? drawing.columns : 0, u + first);
-    std::fill_n(v + first, drawing.columns, static_cast<float>(2 * y + 1 - drawing.rows) / 2);
+    const float down = static_cast<float>(2 * y + 1 - drawing.rows) / 2;
+    for (int x = 0; x < drawing.columns; ++x) {
+      u[first + x] = static_cast<float>(x) - middle;
+      v[first + x] = down;
+    }
   }
   // What an earlier frame left past the end must not reach this one.
   std::fill_n(array(kExpected) + count, guard_, 0.0F);
   std::fill_n(array(kSeen) + count, guard_, 0.0F);
+  std::fill_n(array(kScratch) + count, guard_, 0.0F);
+  std::fill_n(array(kView) + Index{3} * count, guard_, 0.0F);
   const float* const view = array(kView);
   cells_ = {drawing.columns,
             count,
@@ -77,7 +80,12 @@ void Canvas::prepare(const Drawing& drawing) {
             view + Index{2} * count,
             {array(kSlopes), array(kSlopes + 2)},
             array(kSeen),
-            array(kExpected)};
+            array(kExpected),
+            array(kScratch),
+            live_.data(),
+            0,
+            0,
+            0};
 }
 
 void Canvas::blend(const Blend<4>& views, Drawing::Plane first, int planes, float* out) const {
@@ -90,31 +98,41 @@ void Canvas::blend(const Blend<4>& views, Drawing::Plane first, int planes, floa
   kernels_->fit.blend(runs.data(), weights.data(), views.count, planes * cells_.count, out);
 }
 
-void Canvas::draw(const Pose& pose, bool slopes) {
+// Between two views the slopes stay the same, and a drawing that spins has but one view.
+bool Canvas::redraw(int which, const Blend<4>& views, int planes, float* out) {
+  Blend<4>& last = drawn_[which];
+  if (last.count == views.count && last.item == views.item && last.weight == views.weight) {
+    return false;
+  }
+  blend(last = views, Drawing::ink, planes, out);
+  return true;
+}
+
+void Canvas::draw(const Pose& pose) {
   const Sheet& sheet = catalogue_->sheet(pose);
-  // Between two views the slopes stay the same, and a drawing that spins has but one view.
-  const auto redraw = [&](int which, const Blend<4>& views, int planes, float* out) {
-    Blend<4>& last = drawn_[which];
-    if (last.count != views.count || last.item != views.item || last.weight != views.weight) {
-      blend(last = views, Drawing::ink, planes, out);
-    }
-  };
-  redraw(0, sheet.blend(sheet.views, pose.at), 3, array(kView));
-  for (int axis = 0; slopes && axis < 2; ++axis) {
+  if (!redraw(0, sheet.blend(sheet.views, pose.at), 3, array(kView))) {
+    return;
+  }
+  const int found = kernels_->fit.list_live(cells_.surround, cells_.count, live_.data());
+  const int margin = round_up(2 * cells_.columns, kernels_->lanes);
+  cells_.live_count = found;
+  cells_.begin = found > 0 ? std::max(live_[0] - margin, 0) : 0;
+  cells_.end = found > 0 ? std::min(live_[found - 1] + kernels_->lanes + margin, cells_.count) : 0;
+}
+
+void Canvas::draw_slopes(const Pose& pose) {
+  const Sheet& sheet = catalogue_->sheet(pose);
+  for (int axis = 0; axis < catalogue_->objects[pose.object].axes(); ++axis) {
     const Blend<4> none = {1, {}, {}};
     redraw(1 + axis, sheet.views.count[axis] > 1 ? sheet.blend(sheet.views, pose.at, axis) : none,
            2, array(kSlopes + 2 * axis));
   }
 }
 
-void Canvas::draw_chroma(const Pose& pose) {
+const float* Canvas::draw_chroma(const Pose& pose) {
   const Sheet& sheet = catalogue_->sheet(pose);
-  float* const out = array(kChroma);
-  blend(sheet.blend(sheet.views, pose.at), Drawing::red_blue, 2, out);
-  for (Index i = 0; i < cells_.count; ++i) {
-    out[cells_.count + i] -= 128.0F / 255; // green may be negative
-  }
-  chroma_ = out;
+  blend(sheet.blend(sheet.views, pose.at), Drawing::red_blue, 2, array(kChroma));
+  return array(kChroma);
 }
 
 } // namespace eigenpose::detail

@@ -16,16 +16,21 @@ public:
   void prepare(const Drawing& drawing);
 
   // Values run from 0 to 1. The slopes are by knots.
-  void draw(const Pose& pose, bool slopes);
-  void draw_chroma(const Pose& pose);
+  void draw(const Pose& pose);
+  void draw_slopes(const Pose& pose);
+
+  // Returns the drawing's two planes.
+  const float* draw_chroma(const Pose& pose);
 
   [[nodiscard]] const Cells& cells() const { return cells_; }
+  [[nodiscard]] const Drawing& drawing() const { return *drawing_; }
 
-  // Red minus blue without its sign, and then green minus both, each times the opacity.
-  [[nodiscard]] const float* chroma() const { return chroma_; }
-
-  // Spare arrays like cells().seen.
+  // Spare arrays like cells().seen. The maps and the target lie in them.
   [[nodiscard]] float* spare(int which) { return array(kSpare + which); }
+  [[nodiscard]] AgreementMaps maps() { return {spare(0), spare(1), spare(2)}; }
+  [[nodiscard]] Target target() {
+    return {spare(0), spare(1), {spare(2), spare(3), spare(4), spare(5), spare(6)}};
+  }
 
 private:
   // Some take several arrays, for planes that are drawn at once.
@@ -34,15 +39,17 @@ private:
     kV,
     kSeen,
     kExpected,
+    kScratch,
     kSpare,
-    kView = 7,
-    kSlopes = 10,
-    kChroma = 14,
-    kArrays = 16
+    kView = kSpare + 2 + kFreeTerms,
+    kSlopes = kView + 3,
+    kChroma = kSlopes + 4,
+    kArrays = kChroma + 2
   };
 
   [[nodiscard]] float* array(int which) { return &memory_[guard_ + which * span_]; }
   void blend(const Blend<4>& views, Drawing::Plane first, int planes, float* out) const;
+  bool redraw(int which, const Blend<4>& views, int planes, float* out);
 
   const Kernels* kernels_;
   const Catalogue* catalogue_;
@@ -50,7 +57,7 @@ private:
   Index guard_ = 0, span_ = 0;
   Buffer<float> memory_;
   Cells cells_{};
-  const float* chroma_ = nullptr;
+  std::vector<int> live_;
   std::array<Blend<4>, 3> drawn_{}; // the view and each axis's slopes, as they stand
 };
 

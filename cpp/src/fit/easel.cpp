@@ -59,7 +59,7 @@ std::vector<SampleView> sample_views(const Catalogue& catalogue, int index) {
       for (const float turn : positions(object.sheets[sheet].axes[0])) {
         const Pose pose = {index, sheet, {turn, tilt}};
         const double roll = object.drawing.spin * angle_of(catalogue, pose) * kRadiansPerDegree;
-        views.push_back({pose, static_cast<float>(roll)});
+        views.push_back({pose, static_cast<float>(roll), 0, 0, window_side(object.drawing)});
       }
     }
   }
@@ -87,6 +87,65 @@ Easel::Easel(const Kernels& kernels, const Catalogue& catalogue, int cells)
   }
 }
 
+void Easel::frame(SampleView& view, const std::vector<Drawing>& halvings) {
+  constexpr float kRadii = 3.5F; // of gyration, across the window: a disc fills four fifths of it
+  // Of the drawing's window. A smaller one would need a finer and slower scan.
+  constexpr float kLeastSide = 0.9F, kMostSide = 1.15F;
+  const Drawing& whole = catalogue_->objects[view.pose.object].drawing;
+  const Drawing& drawing = halvings.empty() ? whole : halvings.front();
+  canvas_.prepare(drawing);
+  canvas_.draw(view.pose);
+  const Cells& cells = canvas_.cells();
+  float area = 0, u = 0, v = 0, squares = 0;
+  for (int i = 0; i < cells.count; ++i) {
+    area += cells.opacity[i];
+    u += cells.opacity[i] * cells.u[i];
+    v += cells.opacity[i] * cells.v[i];
+    squares += cells.opacity[i] * (cells.u[i] * cells.u[i] + cells.v[i] * cells.v[i]);
+  }
+  if (whole.spin != 0 || !(area > 1)) {
+    return;
+  }
+  u /= area;
+  v /= area;
+  const float radius = drawing.cell * std::sqrt(std::max(squares / area - u * u - v * v, 0.0F));
+  view.x = drawing.x - whole.x + u * drawing.cell;
+  view.y = drawing.y - whole.y + v * drawing.cell;
+  view.side = std::clamp(kRadii * radius, kLeastSide * view.side, kMostSide * view.side);
+}
+
+float Easel::bends(const SampleView& view) {
+  constexpr float kFaint = 0.35F; // of the mean squared gradient: a weaker one counts for less
+  canvas_.prepare(catalogue_->objects[view.pose.object].drawing);
+  canvas_.draw(view.pose);
+  const Cells cells = canvas_.cells();
+  const int down = cells.columns;
+  float* const x = canvas_.spare(0);
+  float* const y = canvas_.spare(1);
+  float* const values = canvas_.spare(2);
+  for (int i = 0; i < cells.count; ++i) {
+    x[i] = cells.ink[i + 1] - cells.ink[i - 1];
+    y[i] = cells.ink[i + down] - cells.ink[i - down];
+    values[i] = cells.opacity[i] * (x[i] * x[i] + y[i] * y[i]);
+  }
+  const auto total = [&](const float* run) { return kernels_->fit.total(run, cells.count); };
+  const float faint = kFaint * total(values) / (total(cells.opacity) + 1e-6F) + 1e-9F;
+  for (int i = 0; i < cells.count; ++i) {
+    const float rate = 1 / std::sqrt(x[i] * x[i] + y[i] * y[i] + faint);
+    x[i] *= rate;
+    y[i] *= rate;
+  }
+  std::fill_n(values, down, 0.0F);
+  for (int i = down; i < cells.count; ++i) {
+    const auto change = [&](int lag) {
+      return (x[i] - x[i - lag]) * (x[i] - x[i - lag]) + (y[i] - y[i - lag]) * (y[i] - y[i - lag]);
+    };
+    const float* const a = cells.opacity + i;
+    values[i] = a[-1] * a[1] * a[-down] * a[down] * a[0] * a[0] * (change(1) + change(down));
+  }
+  return total(values);
+}
+
 void Easel::add_features(const SampleView& view, const std::vector<Drawing>& halvings,
                          std::vector<float>& out) {
   // The coarsest drawing that is about as fine as the window.
@@ -97,18 +156,21 @@ void Easel::add_features(const SampleView& view, const std::vector<Drawing>& hal
   });
   const Drawing& drawing = fine_enough != halvings.end() ? *fine_enough : whole;
   canvas_.prepare(drawing);
-  canvas_.draw(view.pose, false);
-  const Cells& cells = canvas_.cells();
-  const float zoom = window_side(whole) / (static_cast<float>(pixels) * drawing.cell);
+  canvas_.draw(view.pose);
+  Cells cells = canvas_.cells();
+  cells.begin = 0;
+  cells.end = cells.count;
+  const float zoom = view.side / (static_cast<float>(pixels) * drawing.cell);
   const float a = zoom * std::cos(view.roll);
   const float b = zoom * std::sin(view.roll);
   const float x =
-      static_cast<float>(drawing.columns - 1) / 2 + (whole.x - drawing.x) / drawing.cell;
-  const float y = static_cast<float>(drawing.rows - 1) / 2 + (whole.y - drawing.y) / drawing.cell;
+      static_cast<float>(drawing.columns - 1) / 2 + (whole.x + view.x - drawing.x) / drawing.cell;
+  const float y =
+      static_cast<float>(drawing.rows - 1) / 2 + (whole.y + view.y - drawing.y) / drawing.cell;
   const float tone = kernels_->fit.total(cells.ink, cells.count) /
                      (kernels_->fit.total(cells.opacity, cells.count) + 1e-6F);
   Cells window{};
-  window.count = side_ * pitch_;
+  window.end = side_ * pitch_;
   window.u = u_.data();
   window.v = v_.data();
   const Index row = Index{cells_} * kFeatures;

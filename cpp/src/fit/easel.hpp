@@ -9,7 +9,7 @@ namespace eigenpose::detail {
 constexpr float kFeatureScale = kUnit / 11.5F;
 
 // A gradient of this share of a picture's range for each pixel counts half.
-constexpr float kFaintGradient = 0.012F;
+constexpr float kFaintGradient = 0.015F;
 
 // The side of the window around a drawing, in its photos' pixels.
 inline float window_side(const Drawing& drawing) {
@@ -25,6 +25,11 @@ std::vector<Drawing> halvings_of(const Drawing& drawing);
 struct SampleView {
   Pose pose;
   float roll; // radians, for a drawing that spins
+
+  // The window around it, in its photos' pixels: its centre from the drawing's, and its side.
+  float x, y, side;
+
+  float bends = 0; // see Easel::bends
 };
 
 // Poses so close together that a fit reaches any other from one of them. The turn varies fastest.
@@ -39,6 +44,13 @@ class Easel {
 public:
   // For windows of this many cells each way.
   Easel(const Kernels& kernels, const Catalogue& catalogue, int cells);
+
+  // Moves a view's window onto its silhouette, so that views which look alike share a window.
+  void frame(SampleView& view, const std::vector<Drawing>& halvings);
+
+  // How much the gradients' directions change from cell to cell inside a view, in sum: about how
+  // many independent things a frame must get right to pass for it.
+  float bends(const SampleView& view);
 
   // Appends the mean over a darker and a lighter backdrop: an outline keeps its direction, but not
   // its sign.

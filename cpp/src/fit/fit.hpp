@@ -29,12 +29,17 @@ struct Fit {
   float chroma = 0;  // the misfit of the colours; 0 unless both sides have them
 };
 
+constexpr float kMostlyHidden = 0.4F; // see Effort::visible
+
 struct Effort {
   int steps;
-  float visible;  // the share of the view that must agree
-  float enough;   // the misfit that needs no further step
-  float hopeless; // the misfit after the first step that no more are worth
-  bool fine;      // whether blur is fitted and colours are compared
+  // The share of the view that must agree. It is 1 at a fixed station, and under kMostlyHidden if
+  // the object is hidden there. In between, the object may be anywhere in a frame and unevenly lit.
+  float visible;
+  float enough;             // the misfit that needs no further step
+  float hopeless;           // the misfit after the first step that no more are worth
+  bool fine;                // whether blur is fitted and colours are compared
+  float hopeless_start = 1; // the misfit that is not worth even one step
 };
 
 class Fitter {
@@ -51,13 +56,15 @@ public:
 private:
   bool cut(const Scene& scene, int planes);
   [[nodiscard]] Sampling sampling() const;
-  void render(bool slopes);
+  void look();
   bool meter(bool warily);
   void mark_agreement(float* weights);
-  float step(const Cells& cells, int terms, float freedom);
+  void choose_correlation();
+  float step(bool blurs);
+  std::array<float, kTerms> relight(Normal& normal, int terms);
+  void expect(const Scatter& scatter);
   void move(const std::array<float, kTerms>& change);
   void compare(float visible);
-  float burnt_share();
   float compare_chroma();
 
   const Kernels* kernels_;
@@ -70,8 +77,8 @@ private:
   Fit fit_{};
   Light light_{};
   float unit_ = 1, level_ = 0; // from the frame's values to the drawing's
-  float white_ = 0;            // where the frame's values are clipped
   float first_roll_ = 0;
+  bool roaming_ = false; // see Effort::visible
 };
 
 } // namespace eigenpose::detail

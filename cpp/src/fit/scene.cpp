@@ -17,18 +17,25 @@ void Scene::read(Resampler& resampler, const Window& window, const Grid& grid) c
   if (mask == nullptr) {
     return;
   }
-  // The cell of the mask under a share of one side of the grid, or -1.
-  const auto cell = [&](double share, double from, double to, int size, double start, double end) {
-    const double at = ((from + share * (to - from)) / size - start) / (end - start);
-    return at >= 0 && at < 1 ? static_cast<int>(at * mask->side) : -1;
+  // Where the middles of the grid's cells lie along one side of the mask: the first, and the step.
+  const auto along = [&](double from, double to, int cells, int size, double start, double end) {
+    const double rate = mask->side / (end - start);
+    const double step = (to - from) / cells / size * rate;
+    return std::pair((from / size - start) * rate + step / 2, step);
   };
   const Window& region = mask->region;
+  const auto across =
+      along(in_pixels.left, in_pixels.right, grid.width, pixels.width, region.left, region.right);
+  const auto down =
+      along(in_pixels.top, in_pixels.bottom, grid.height, pixels.height, region.top, region.bottom);
+  const auto cell = [side = mask->side](const std::pair<double, double>& line, Index i) {
+    const double at = line.first + line.second * static_cast<double>(i);
+    return at >= 0 && at < side ? static_cast<int>(at) : -1;
+  };
   for (Index y = 0; y < grid.height; ++y) {
-    const int row = cell((static_cast<double>(y) + 0.5) / grid.height, in_pixels.top,
-                         in_pixels.bottom, pixels.height, region.top, region.bottom);
+    const int row = cell(down, y);
     for (Index x = 0; x < grid.width; ++x) {
-      const int column = cell((static_cast<double>(x) + 0.5) / grid.width, in_pixels.left,
-                              in_pixels.right, pixels.width, region.left, region.right);
+      const int column = cell(across, x);
       const bool hidden = row < 0 || column < 0 || mask->used[row * mask->side + column] == 0;
       for (Index plane = 0; hidden && plane < grid.planes; ++plane) {
         grid.cells[plane * grid.plane_pitch + y * grid.pitch + x] = kNoValue;
@@ -39,8 +46,8 @@ void Scene::read(Resampler& resampler, const Window& window, const Grid& grid) c
 
 Patch::Patch(const Kernels& kernels, int most_side, int most_planes)
     : kernels_(&kernels), resampler_(kernels), most_side_(most_side),
-      rough_(Index{round_up(most_side + 2, kMaxLanes)} * (most_side + 3) * most_planes),
-      smooth_(rough_.size()), line_(most_side + 2 * kMaxLanes + 2) {}
+      rough_(Index{round_up(most_side + 2, kMaxLanes)} * (most_side + 4) * most_planes),
+      smooth_(rough_.size()) {}
 
 bool Patch::cut(const Scene& scene, Window window, double pixel, int planes) {
   window = {std::max(window.left, scene.extent.left), std::max(window.top, scene.extent.top),
@@ -57,10 +64,11 @@ bool Patch::cut(const Scene& scene, Window window, double pixel, int planes) {
   height_ = static_cast<int>(std::min<double>(down + 0.5, most_side_));
   pitch_ = round_up(width_ + 2, kMaxLanes);
   const Index plane_pitch = Index{pitch_} * height_;
-  scene.read(resampler_, window, {rough_.data(), width_, height_, planes, pitch_, plane_pitch});
+  float* const rough = &rough_[kMaxLanes];
+  scene.read(resampler_, window, {rough, width_, height_, planes, pitch_, plane_pitch});
   for (int which = 0; which < planes; ++which) {
     const Picture whole = plane(which);
-    kernels_->fit.smooth({&rough_[which * plane_pitch], width_, height_, pitch_}, line_.data(),
+    kernels_->fit.smooth({rough + which * plane_pitch, width_, height_, pitch_},
                          {whole.pixels + pitch_ + 1, width_, height_, pitch_});
     std::fill_n(whole.pixels, whole.width, kNoValue);
     std::fill_n(whole.pixels + Index{height_ + 1} * pitch_, whole.width, kNoValue);
@@ -72,7 +80,9 @@ bool Patch::cut(const Scene& scene, Window window, double pixel, int planes) {
 }
 
 Picture Patch::plane(int which) {
-  return {&smooth_[Index{which} * pitch_ * (height_ + 2)], width_ + 2, height_ + 2, pitch_};
+  // The first pixel inside the border is aligned.
+  return {&smooth_[kMaxLanes - 1 + Index{which} * pitch_ * (height_ + 2)], width_ + 2, height_ + 2,
+          pitch_};
 }
 
 Sampling Patch::sampling(float x, float y, float a, float b) const {

@@ -46,7 +46,7 @@ private:
   const Kernels* kernels_;
   Resampler resampler_;
   int most_side_;
-  Buffer<float> rough_, smooth_, line_;
+  Buffer<float> rough_, smooth_;
   Window window_{};
   int width_ = 0, height_ = 0, pitch_ = 0;
 };

@@ -22,6 +22,7 @@ struct Verdict {
 };
 
 // `fits` is not empty. `visible` is the share of each view that had to agree.
-Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible);
+// A misfit up to `allowed` passes, whatever the object's own limit.
+Verdict weigh(const Catalogue& catalogue, Fits& fits, float visible, float allowed = 0);
 
 } // namespace eigenpose::detail

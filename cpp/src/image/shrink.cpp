@@ -62,7 +62,7 @@ Shrinker::Shrinker(const Kernels& kernels, int resolution, int planes, const Win
            0,          rows_.data(), bands_.data(), taps_.data(), mix_.data()};
 }
 
-bool Shrinker::shrink(const Pixels& pixels, float* cells) {
+EIGENPOSE_HOT bool Shrinker::shrink(const Pixels& pixels, float* cells) {
   if (layout_of(pixels) != layout_of(planned_)) {
     planned_ = pixels;
     suits_ = plan(pixels);

@@ -30,7 +30,7 @@ bool is_usual(const Pixels& pixels) {
 
 } // namespace
 
-void check_size(Index width, Index height) {
+EIGENPOSE_HOT void check_size(Index width, Index height) {
   if (std::min(width, height) < kMinSide || std::max(width, height) > kMaxPixels ||
       std::int64_t{width} * height > kMaxPixels) {
     refuse_size(width, height);
@@ -59,7 +59,7 @@ Vectorizer::Vectorizer(const Kernels& kernels, const View& view)
       lines_(Index{view.resolution_ + 1} * (pitch_for(2 * view.resolution_) + kMaxLanes)),
       cells_(view.padded_cells() + kMaxLanes) {}
 
-bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
+EIGENPOSE_HOT bool Vectorizer::vectorize(const Pixels& pixels, std::int16_t* unit) {
   const View& view = *view_;
   Upcoming upcoming{};
   float rounding = 0;

@@ -5,6 +5,7 @@
 
 #include "image/resample.hpp"
 #include "image/shrink.hpp"
+#include "memory/hot.hpp"
 
 namespace eigenpose::detail {
 
@@ -46,6 +47,8 @@ public:
   // Writes padded_cells() of a unit vector in fixed point, which gain and offset do not change.
   // False for a frame without contrast. Throws ErrorCode::bad_frame if a pixel is not finite.
   bool vectorize(const Pixels& pixels, std::int16_t* unit);
+
+  void list(HotMemory& hot) const { hot.add(lines_, cells_, view_->keep_, view_->grey_); }
 
 private:
   const Kernels* kernels_;

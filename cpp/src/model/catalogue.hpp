@@ -18,6 +18,7 @@ struct Calibration {
   float sigma_scale; // from the covariances' standard error to the real one
   float detail;      // the drawn view's misfit at which `distance` is 1
   float chroma;      // the same for its colours
+  float sure;        // the misfit up to which a second look rules out a side that was never seen
 };
 
 // An object's appearance and silhouette, at the poses of its sheets' `views`.
@@ -47,11 +48,11 @@ struct Object {
   int knots;
   Calibration calibration;
 
-  bool in_plane;                // its turn is a roll, so it has no other
-  bool origin_turns;            // with the drawing, about its centre
-  bool outlined;                // its drawing may check answers, and be found
-  std::array<bool, 4> measures; // which of x, y, roll and scale the placements give
-  std::array<double, 2> photo;  // the width and height of its photos
+  bool in_plane;               // its turn is a roll, so it has no other
+  bool origin_turns;           // with the drawing, about its centre
+  bool outlined;               // its drawing may check answers, and be found
+  std::array<float, 4> reach;  // of the displacements that were learned; 0 for what is not measured
+  std::array<double, 2> photo; // the width and height of its photos
   std::array<double, 2> origin; // in those, from the top left corner
   Drawing drawing;
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <vector>
 
 namespace eigenpose::detail {
 
@@ -29,7 +30,7 @@ struct KnotAxis {
 
   // The nearest position that was learned; the first for NaN.
   [[nodiscard]] float inside(float position) const {
-    if (closed) {
+    if (closed && !(position >= 0 && position < static_cast<float>(knots))) {
       position -= static_cast<float>(knots) * std::floor(position / static_cast<float>(knots));
     }
     return std::min(static_cast<float>(high()), std::max(static_cast<float>(low()), position));
@@ -45,8 +46,9 @@ using Position = std::array<float, 2>; // along the turn and the tilt, in knots
 
 // Items spread evenly over a sheet, from end to end of an open axis. The turn varies fastest.
 struct Lattice {
-  int first;                // among its object's items
-  std::array<int, 2> count; // along the turn and the tilt
+  int first;                    // among its object's items
+  std::array<int, 2> count;     // along the turn and the tilt
+  std::array<float, 2> density; // items for each knot, each way
 
   [[nodiscard]] int size() const { return count[0] * count[1]; }
 };
@@ -57,9 +59,7 @@ template <int Most> struct Blend {
   std::array<int, Most> item;
   std::array<float, Most> weight;
 
-  [[nodiscard]] int heaviest() const {
-    return item[std::max_element(weight.begin(), weight.begin() + count) - weight.begin()];
-  }
+  [[nodiscard]] int heaviest() const { return item[0]; }
 };
 
 // The weights of the cubic through four knots, at `t` from the second towards the third.
@@ -72,6 +72,7 @@ inline std::array<float, 4> cubic_weights(float t) {
 // One connected stretch of an object's poses: a curve, or with two angles a surface.
 struct Sheet {
   std::array<KnotAxis, 2> axes; // turn and tilt
+  int number;                   // among all the model's
   int first_knot;               // among its object's
   Lattice covariances, placements, views;
 
@@ -80,32 +81,57 @@ struct Sheet {
     return first_knot + tilt * axes[0].knots + turn;
   }
 
-  // Items of a lattice for each knot along an axis.
-  [[nodiscard]] float density(const Lattice& lattice, int axis) const {
-    const KnotAxis& along = axes[axis];
-    return static_cast<float>(lattice.count[axis] - (along.closed ? 0 : 1)) /
-           static_cast<float>(std::max(along.high() - along.low(), 1));
+  // Line by line, with some more knots before and after each: a closed axis goes round again, and
+  // an open one repeats its ends.
+  [[nodiscard]] std::vector<int> knots_with_margins(int before, int after) const {
+    const KnotAxis& turn = axes[0];
+    std::vector<int> listed;
+    for (int line = 0; line < axes[1].knots; ++line) {
+      for (int at = -before; at < turn.knots + after; ++at) {
+        listed.push_back(
+            knot(turn.closed ? turn.wrap(at) : std::clamp(at, 0, turn.knots - 1), line));
+      }
+    }
+    return listed;
   }
 
-  // Linear weights for a lattice's items; with `slope_along`, their derivatives by that axis.
+  // Linear weights for a lattice's items, with the nearest first; with `slope_along`, their
+  // derivatives by that axis.
   [[nodiscard]] Blend<4> blend(const Lattice& lattice, const Position& at,
                                int slope_along = -1) const {
-    Blend<4> result = {1, {lattice.first}, {1}};
-    for (int axis = 0, stride = 1; axis < 2; stride = lattice.count[axis++]) {
+    struct Pair {
+      int near, far;
+      float near_weight, far_weight;
+    };
+    const auto along = [&](int axis) {
       const int count = lattice.count[axis];
-      if (count == 1) {
-        continue;
-      }
-      const float rate = density(lattice, axis);
+      const float rate = lattice.density[axis];
       const float place = (at[axis] - static_cast<float>(axes[axis].low())) * rate;
-      const int before = std::min(static_cast<int>(place), count - (axes[axis].closed ? 1 : 2));
+      const int last = count - (axes[axis].closed ? 1 : 2);
+      const int before = std::min(static_cast<int>(place), last);
       const int after = before + 1 < count ? before + 1 : 0;
       const float t = place - static_cast<float>(before);
+      // Which is nearer cannot be foreseen, so no branch depends on it.
+      const int swapped = static_cast<int>(t > 0.5F);
+      const float far = axis == slope_along ? rate * static_cast<float>(1 - 2 * swapped)
+                                            : 0.5F - std::abs(t - 0.5F);
+      return Pair{before + swapped * (after - before), after - swapped * (after - before),
+                  axis == slope_along ? -far : 1 - far, far};
+    };
+    Blend<4> result = {1, {lattice.first}, {1}};
+    if (lattice.count[0] > 1) {
+      const Pair turn = along(0);
+      result = {2,
+                {lattice.first + turn.near, lattice.first + turn.far},
+                {turn.near_weight, turn.far_weight}};
+    }
+    if (lattice.count[1] > 1) {
+      const Pair tilt = along(1);
       for (int i = 0; i < result.count; ++i) {
-        result.item[result.count + i] = result.item[i] + after * stride;
-        result.weight[result.count + i] = result.weight[i] * (axis == slope_along ? rate : t);
-        result.item[i] += before * stride;
-        result.weight[i] *= axis == slope_along ? -rate : 1 - t;
+        result.item[result.count + i] = result.item[i] + tilt.far * lattice.count[0];
+        result.weight[result.count + i] = result.weight[i] * tilt.far_weight;
+        result.item[i] += tilt.near * lattice.count[0];
+        result.weight[i] *= tilt.near_weight;
       }
       result.count *= 2;
     }
@@ -125,23 +151,6 @@ struct Sheet {
     return {4,
             {knot(before, row), knot(after, row), knot(before, row + 1), knot(after, row + 1)},
             {(1 - t) * (1 - u), t * (1 - u), (1 - t) * u, t * u}};
-  }
-
-  // Cubic weights for the knots.
-  [[nodiscard]] Blend<16> around(const Position& at) const {
-    Blend<16> result; // NOLINT(*-member-init): written up to its count
-    const int interval = axes[0].interval_at(at[0]);
-    const std::array<float, 4> across = cubic_weights(at[0] - static_cast<float>(interval));
-    const bool surface = axes[1].present();
-    const int row = surface ? axes[1].interval_at(at[1]) : 1;
-    const std::array<float, 4> down =
-        surface ? cubic_weights(at[1] - static_cast<float>(row)) : std::array<float, 4>{1};
-    result.count = surface ? 16 : 4;
-    for (int i = 0; i < result.count; ++i) {
-      result.item[i] = knot(axes[0].wrap(interval - 1 + i % 4), row - 1 + i / 4);
-      result.weight[i] = across[i % 4] * down[i / 4];
-    }
-    return result;
   }
 };
 

@@ -145,10 +145,11 @@ void migrate_object(Group& group, const Group& shared) {
   const auto integer = static_cast<std::int32_t>(group.find("INTL") != nullptr);
   group.erase("CURV");
   group.erase("INTL");
-  group.set("KIND", std::vector<std::int32_t>{integer, 0, 0, 0, 0, 0, 0, 0});
+  group.set("KIND", std::vector<std::int32_t>{integer, 0, 0, 0});
+  group.set("MOVE", Floats(4));
   group.set("SIZE", Floats{width, kPhotoHeight, width / 2, kPhotoHeight / 2});
   group.set("GRID", grid);
-  group.set("LIMS", Floats{limits[0], kNoLimit, limits[1], kNoLimit, kNoLimit});
+  group.set("LIMS", Floats{limits[0], kNoLimit, limits[1], kNoLimit, kNoLimit, kNoLimit});
   group.set("STEP", knots.estimators);
   group.set("ERRS", knots.errors);
   group.set("SKET", knots.sketches);

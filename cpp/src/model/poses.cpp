@@ -4,7 +4,7 @@
 
 namespace eigenpose::detail {
 
-double angle_of(const Catalogue& catalogue, const Pose& pose) {
+EIGENPOSE_HOT double angle_of(const Catalogue& catalogue, const Pose& pose) {
   const Object& object = catalogue.objects[pose.object];
   double offset = object.sheets[pose.sheet].axes[0].degrees(pose.at[0]) - object.lowest;
   if (offset < 0 || offset >= object.period) {
@@ -14,7 +14,7 @@ double angle_of(const Catalogue& catalogue, const Pose& pose) {
   return object.lowest + (offset < object.period * (1 - 1e-7) ? std::max(offset, 0.0) : 0);
 }
 
-double tilt_of(const Catalogue& catalogue, const Pose& pose) {
+EIGENPOSE_HOT double tilt_of(const Catalogue& catalogue, const Pose& pose) {
   const KnotAxis& axis = catalogue.sheet(pose).axes[1];
   return axis.present() ? axis.degrees(pose.at[1]) : std::numeric_limits<double>::quiet_NaN();
 }
@@ -46,7 +46,9 @@ Pose pose_of(const Catalogue& catalogue, const Result& result) {
   return pose;
 }
 
-double distinct_degrees(const Object& object) { return std::min(12.0, object.period / 4); }
+EIGENPOSE_HOT double distinct_degrees(const Object& object) {
+  return std::min(12.0, object.period / 4);
+}
 
 double degrees_apart(const Catalogue& catalogue, const Pose& a, const Pose& b) {
   const Object& object = catalogue.objects[a.object];

@@ -66,8 +66,11 @@ struct Counts {
 constexpr std::size_t kAxisFloats = 7;
 
 Sheet read_sheet(const float* rows, Counts& counts) {
-  Sheet sheet = {
-      {}, counts.knots, {counts.covariances, {}}, {counts.placements, {}}, {counts.views, {}}};
+  Sheet sheet{};
+  sheet.first_knot = counts.knots;
+  sheet.covariances.first = counts.covariances;
+  sheet.placements.first = counts.placements;
+  sheet.views.first = counts.views;
   for (int index = 0; index < 2; ++index, rows += kAxisFloats) {
     const KnotAxis axis = {rows[0], rows[1], static_cast<int>(rows[2]), rows[3] != 0};
     const bool absent = index == 1 && axis.knots == 1;
@@ -81,6 +84,8 @@ Sheet read_sheet(const float* rows, Counts& counts) {
       const int most = lattice == &sheet.views && !absent ? kMaxItems : axis.knots;
       require(*count >= 1 && *count <= static_cast<float>(most), "an axis is malformed");
       lattice->count[index] = static_cast<int>(*count++);
+      lattice->density[index] = static_cast<float>(lattice->count[index] - (axis.closed ? 0 : 1)) /
+                                static_cast<float>(std::max(axis.high() - axis.low(), 1));
     }
   }
   counts = {counts.knots + sheet.knots(), counts.covariances + sheet.covariances.size(),
@@ -154,16 +159,17 @@ Object read_object(const Group& group, Counts& counts) {
   }
   object.knots = counts.knots;
 
-  const std::vector<float> limits = group.floats("LIMS", 5, kLarge);
-  require(std::min({limits[0], limits[3], limits[4]}) > 1e-9F && limits[1] >= 0 && limits[2] >= 0,
+  const std::vector<float> limits = group.floats("LIMS", 6, kLarge);
+  require(std::min({limits[0], limits[3], limits[4]}) > 1e-9F &&
+              std::min({limits[1], limits[2], limits[5]}) >= 0,
           "a threshold is not positive");
-  object.calibration = {limits[0], limits[1], limits[2], limits[3], limits[4]};
+  object.calibration = {limits[0], limits[1], limits[2], limits[3], limits[4], limits[5]};
 
-  const std::vector<std::int32_t> kind = group.integers("KIND", 8);
+  const std::vector<std::int32_t> kind = group.integers("KIND", 4);
   object.in_plane = kind[1] != 0;
   object.origin_turns = kind[2] != 0;
   object.outlined = kind[3] != 0;
-  object.measures = {kind[4] != 0, kind[5] != 0, kind[6] != 0, kind[7] != 0};
+  std::copy_n(group.floats("MOVE", 4, kLarge).begin(), 4, object.reach.begin());
 
   const std::vector<float> photo = group.floats("SIZE", 4, kLarge);
   require(std::min(photo[0], photo[1]) >= 1, "a photo's size is out of range");
@@ -235,9 +241,13 @@ StoredModel read_model(const std::uint8_t* bytes, std::size_t size) {
             "it has no blocks, or too many");
     model.block_rows = shared.floats("BLOK", features * plane * settings.planes, 1e6F);
   }
+  int sheets = 0;
   for (auto group = groups.begin() + 1; group != groups.end(); ++group) {
     Counts counts{};
-    const Object& object = model.catalogue.objects.emplace_back(read_object(*group, counts));
+    Object& object = model.catalogue.objects.emplace_back(read_object(*group, counts));
+    for (Sheet& sheet : object.sheets) {
+      sheet.number = sheets++;
+    }
     require(object.axes() == 1 || !(settings.circle || object.drawing.spin != 0),
             "an object cannot have two angles");
     const bool by_blocks = settings.occlusion && !object.drawing.present();

@@ -18,11 +18,19 @@ constexpr int kFeatureCount = Glimpses::kCells * Glimpses::kCells * kFeatures;
 constexpr float kMoved = 0.85F;    // of its agreement, that a view keeps for having moved
 constexpr float kLongest = 0.5F;   // the power of a view's length that its agreement is divided by
 constexpr float kMostZoom = 0.09F; // a fit that shrinks further is escaping what it does not match
-constexpr int kStartsEach = 3;     // of an object
-constexpr int kFollowed = 4;
-constexpr int kCoarseSteps = 3, kFineSteps = 4;
-constexpr float kVisible = 0.32F;  // the share of a view that must agree
-constexpr float kNearBest = 0.75F; // of the best start's agreement, that another needs
+constexpr int kStartsEach = 5;     // of an object
+constexpr int kFollowed = 8;
+constexpr int kCoarseSteps = 3, kFineSteps = 6;
+constexpr float kVisible = 0.32F; // the share of a view that must agree
+
+// A region, with room for a drawing's margin and for the object to have moved.
+Window widened(const Window& region) {
+  constexpr double kMargin = 0.15; // of its sides
+  const double across = kMargin * (region.right - region.left);
+  const double down = kMargin * (region.bottom - region.top);
+  return {std::max(region.left - across, 0.0), std::max(region.top - down, 0.0),
+          std::min(region.right + across, 1.0), std::min(region.bottom + down, 1.0)};
+}
 
 std::size_t most_rows(const Glimpses& glimpses) {
   int most = 0;
@@ -41,7 +49,10 @@ Glimpses::Glimpses(const Kernels& kernels, const Catalogue& catalogue) {
       objects.emplace_back();
       continue;
     }
-    Own own = {sample_views(catalogue, index), halvings_of(catalogue.objects[index].drawing), {}};
+    Own own = {sample_views(catalogue, index),
+               halvings_of(catalogue.objects[index].drawing),
+               {},
+               looks_burnt(catalogue.objects[index].drawing)};
     std::vector<float> rows;
     for (const SampleView& view : own.views) {
       easel.add_features(view, own.halvings, rows);
@@ -56,12 +67,21 @@ Glimpses::Glimpses(const Kernels& kernels, const Catalogue& catalogue) {
 }
 
 Uncoverer::Uncoverer(const Tables& tables)
-    : tables_(&tables), resampler_(*tables.kernels), fitter_(*tables.kernels, tables.catalogue),
-      pixels_(Index{kSide} * kPitch), scratch_(Index{2} * kFeatures * (kPitch + 2 * kMaxLanes)),
+    : tables_(&tables), resampler_(*tables.kernels), glare_(*tables.kernels),
+      fitter_(*tables.kernels, tables.catalogue), pixels_(Index{kSide} * kPitch),
+      scratch_(Index{2} * kFeatures * (kPitch + 2 * kMaxLanes)),
       costs_(most_rows(*tables.glimpses)), least_(costs_.size()),
       features_(kCells * kCells * kFeatures), window_(kFeatureCount), shift_of_(costs_.size()),
-      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(kFollowed + 2),
+      starts_(kStartsEach * tables.catalogue.objects.size()), fine_(std::size_t{3} * kFollowed),
       block_scratch_(tables.blocks.make_scratch()), matches_(tables.catalogue.knots) {}
+
+Scene Uncoverer::scene_of(const Pixels& frame, int object) const {
+  Scene scene = tables_->scene_of(frame, object);
+  if (burnt_ != nullptr && !tables_->glimpses->objects[object].bright) {
+    scene.mask = burnt_;
+  }
+  return scene;
+}
 
 // Adds the object's best few starts.
 void Uncoverer::glimpse(const Pixels& frame, int object) {
@@ -71,7 +91,7 @@ void Uncoverer::glimpse(const Pixels& frame, int object) {
   const float cell = window_side(drawing) / Glimpses::kCells;
   const float reach = cell * kCells / 2;
   const Picture picture = {pixels_.data(), kSide, kSide, kPitch};
-  tables_->scene_of(frame, object)
+  scene_of(frame, object)
       .read(resampler_,
             {drawing.x - reach, drawing.y - reach, drawing.x + reach, drawing.y + reach},
             {picture.pixels, kSide, kSide, 1, kPitch, 0});
@@ -115,8 +135,36 @@ Fit Uncoverer::fit(const Pixels& frame, const Fit& start, bool fine) {
   const std::vector<Drawing>& halvings = tables_->glimpses->objects[object].halvings;
   const Drawing& drawing =
       fine || halvings.empty() ? tables_->catalogue.objects[object].drawing : halvings.front();
-  return fitter_.fit(tables_->scene_of(frame, object), drawing, start,
+  return fitter_.fit(scene_of(frame, object), drawing, start,
                      {fine ? kFineSteps : kCoarseSteps, kVisible, 0, 1, fine});
+}
+
+// Fits the starts in order, and goes further down them as long as no fit is convincing.
+void Uncoverer::follow_starts(const Pixels& frame) {
+  constexpr float kConvincing = 0.42F, kWorthSweeping = 0.25F; // of support
+  constexpr int kFollowedAnyway = 4;
+  // Of the best start's agreement, that another needs: once a fit is convincing, and before.
+  constexpr float kNearBest = 0.75F, kFarFromBest = 0.5F;
+  fine_.clear();
+  float most = 0; // support
+  const auto add = [&](const Fit& one) {
+    fine_.add(one);
+    most = std::max(most, one.support);
+  };
+  for (const Start& start : starts_) {
+    const bool convinced = most > kConvincing;
+    if (start.cost > (convinced ? kNearBest : kFarFromBest) * starts_[0].cost ||
+        (convinced && &start - starts_.begin() >= kFollowedAnyway)) {
+      return;
+    }
+    const Fit own = fit(frame, fit(frame, start.fit, false), true);
+    add(own);
+    std::array<Pose, 2> others{};
+    const int count = own.support >= std::max(most, kWorthSweeping) ? fitter_.sweep(others) : 0;
+    for (int i = 0; i < count; ++i) {
+      add(fit(frame, {others[i], own.placement}, true));
+    }
+  }
 }
 
 Result Uncoverer::uncover(const Pixels& frame, const std::int16_t* cells, int object,
@@ -155,6 +203,7 @@ Result Uncoverer::by_blocks(const std::int16_t* cells, int object, double distan
 
 Result Uncoverer::by_drawings(const Pixels& frame, int object, Result& rival) {
   const Catalogue& catalogue = tables_->catalogue;
+  burnt_ = glare_.mask(tables_->scene_of(frame, 0), widened(tables_->region));
   starts_.clear();
   const int end = object == kAnyObject ? static_cast<int>(catalogue.objects.size()) : object + 1;
   for (int index = std::max(object, 0); index < end; ++index) {
@@ -165,16 +214,7 @@ Result Uncoverer::by_drawings(const Pixels& frame, int object, Result& rival) {
   std::sort(starts_.begin(), starts_.end(),
             [](const Start& a, const Start& b) { return a.cost < b.cost; });
   starts_.keep(kFollowed);
-  fine_.clear();
-  for (const Start& start : starts_) {
-    if (start.cost <= kNearBest * starts_[0].cost) {
-      fine_.add(fit(frame, fit(frame, start.fit, false), true));
-      std::array<Pose, 2> others{};
-      for (int i = fine_.size() == 1 ? fitter_.sweep(others) : 0; i-- > 0;) {
-        fine_.add(fit(frame, {others[i], fine_[0].placement}, true));
-      }
-    }
-  }
+  follow_starts(frame);
   fine_.keep(std::remove_if(
                  fine_.begin(), fine_.end(),
                  [](const Fit& one) { return !(std::abs(one.placement.scale - 1) < kMostZoom); }) -

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "fit/easel.hpp"
+#include "fit/glare.hpp"
 #include "fit/verdict.hpp"
 #include "query/tables.hpp"
 
@@ -18,7 +19,8 @@ public:
   struct Own {
     std::vector<SampleView> views;
     std::vector<Drawing> halvings;
-    Projection costs; // of a window's features, for each view
+    Projection costs;    // of a window's features, for each view
+    bool bright = false; // so that glare cannot be told from it
   };
 
   Glimpses(const Kernels& kernels, const Catalogue& catalogue);
@@ -42,11 +44,15 @@ private:
 
   Result by_drawings(const Pixels& frame, int object, Result& rival);
   Result by_blocks(const std::int16_t* cells, int object, double distance, Result& rival);
+  [[nodiscard]] Scene scene_of(const Pixels& frame, int object) const;
   void glimpse(const Pixels& frame, int object);
+  void follow_starts(const Pixels& frame);
   Fit fit(const Pixels& frame, const Fit& start, bool fine);
 
   const Tables* tables_;
   Resampler resampler_;
+  Glare glare_;
+  const Mask* burnt_ = nullptr; // of the frame in hand
   Fitter fitter_;
   Buffer<float> pixels_, scratch_, costs_, least_;
   Buffer<std::int16_t> features_, window_;

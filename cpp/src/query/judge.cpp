@@ -22,6 +22,12 @@ Point moved(const Point& offset, double cosine, double sine) {
   return {cosine * offset[0] + sine * offset[1], cosine * offset[1] - sine * offset[0]};
 }
 
+// Pade's approximation of the exponential, since a call into a cold library takes a microsecond.
+float scale_of(const Displacement& by) {
+  const float x = std::clamp(by.log_scale, -1.0F, 1.0F);
+  return (12 + x * (x + 6)) / (12 + x * (x - 6));
+}
+
 // Where the origin lies in a photo at this angle.
 Point origin_at(const Object& object, double degrees) {
   if (!object.origin_turns) {
@@ -50,8 +56,8 @@ Point displaced(const Tables& tables, const Object& object, const Point& point,
 
 } // namespace
 
-Result judged(const Tables& tables, const Pose& pose, double sigma, double usual, double distance,
-              Reason refusal, double outside) {
+EIGENPOSE_HOT Result judged(const Tables& tables, const Pose& pose, double sigma, double usual,
+                            double distance, Reason refusal, double outside) {
   const Object& object = tables.catalogue.objects[pose.object];
   Result result = {pose.object, Status::ok, angle_of(tables.catalogue, pose), 0, distance};
   result.tilt = tilt_of(tables.catalogue, pose);
@@ -68,7 +74,7 @@ Result judged(const Tables& tables, const Pose& pose, double sigma, double usual
   return result;
 }
 
-void widen(Result& result, const Object& object, double degrees) {
+EIGENPOSE_HOT void widen(Result& result, const Object& object, double degrees) {
   // An angle that is uniform over the period has the largest standard error there can be.
   result.sigma = std::min(std::sqrt(result.sigma * result.sigma + degrees * degrees),
                           object.period * 0.28867513459481287);
@@ -85,9 +91,10 @@ Result refusal(Reason reason, double distance) {
   return result;
 }
 
-const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches) {
+EIGENPOSE_HOT const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches,
+                                    float extra) {
   for (const Match& other : matches) {
-    if (&other != &best && other.score < best.rival_limit() &&
+    if (&other != &best && other.score < best.rival_limit() + extra &&
         distinct(catalogue, best.pose, other.pose)) {
       return &other;
     }
@@ -95,7 +102,7 @@ const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& ma
   return nullptr;
 }
 
-float edge_of(const Tables& tables, const Pose& pose) {
+EIGENPOSE_HOT float edge_of(const Tables& tables, const Pose& pose) {
   constexpr float kNearEdge = 10; // degrees
   const auto& [turn, tilt] = tables.catalogue.sheet(pose).axes;
   float inside = tilt.present() ? -tables.manifolds.errors(pose).outside : kNearEdge;
@@ -107,7 +114,7 @@ float edge_of(const Tables& tables, const Pose& pose) {
   return std::clamp(1 - inside / kNearEdge, 0.0F, 1.0F);
 }
 
-Result describe(const Tables& tables, const Match& match) {
+EIGENPOSE_HOT Result describe(const Tables& tables, const Match& match) {
   const Calibration& calibration = tables.catalogue.objects[match.pose.object].calibration;
   const KnotErrors errors = tables.manifolds.errors(match.pose);
   const double scaled = double{calibration.sigma_scale} * errors.spread;
@@ -149,25 +156,35 @@ void contest(Result& result, const Pose& rival) {
   }
 }
 
+EIGENPOSE_HOT bool strains(const Object& object, const Result& result, const Displacement& by) {
+  // An object that shows its angle only faintly is misled by less of a misfit.
+  constexpr double kMostSigmaByMisfit = 0.54; // degrees
+  constexpr float kScaleShare = 0.7F; // blur passes for a change of scale, which misleads less
+  const auto beyond = [&](int which, float value) {
+    return object.reach[which] > 0 && std::abs(value) > object.reach[which];
+  };
+  return result.distance * result.distance * result.sigma > kMostSigmaByMisfit || beyond(0, by.x) ||
+         beyond(1, by.y) || beyond(2, by.roll) || beyond(3, by.log_scale * kScaleShare);
+}
+
 Placement placement_of(const Tables& tables, const Pose& pose, const std::int16_t* y) {
   const Object& object = tables.catalogue.objects[pose.object];
   const Displacement by = tables.manifolds.displacement(pose, y);
-  const float scale = std::exp(std::clamp(by.log_scale, -1.0F, 1.0F));
+  const float scale = scale_of(by);
   const Point centre = displaced(tables, object, {object.drawing.x, object.drawing.y}, by, scale);
   const double turn = object.drawing.spin * angle_of(tables.catalogue, pose) * kRadiansPerDegree;
   return {static_cast<float>(centre[0]), static_cast<float>(centre[1]), scale,
           by.roll + static_cast<float>(turn)};
 }
 
-void place(Result& result, const Tables& tables, const Pose& pose, const std::int16_t* y,
-           const Pixels& frame) {
-  const Object& object = tables.catalogue.objects[pose.object];
-  const Displacement by = tables.manifolds.displacement(pose, y);
-  const double scale = std::exp(by.log_scale);
+EIGENPOSE_HOT void place(Result& result, const Tables& tables, const Displacement& by,
+                         const Pixels& frame) {
+  const Object& object = tables.catalogue.objects[result.index];
+  const double scale = scale_of(by);
   const Point origin = displaced(tables, object, origin_at(object, result.angle), by, scale);
   const Point stretch = stretch_of(object, frame);
   const auto measured = [&](int which, double value) {
-    return object.measures[which] ? value : Result::kUnmeasured;
+    return object.reach[which] > 0 ? value : Result::kUnmeasured;
   };
   result.x = measured(0, origin[0] * stretch[0] - 0.5);
   result.y = measured(1, origin[1] * stretch[1] - 0.5);

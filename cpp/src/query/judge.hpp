@@ -12,8 +12,10 @@ void widen(Result& result, const Object& object, double degrees);
 // A result with no object.
 Result refusal(Reason reason, double distance);
 
-// The best of the sorted matches that is distinct from `best` and within its rival limit, if any.
-const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches);
+// The best of the sorted matches that is distinct from `best` and within `extra` of its rival
+// limit, if any.
+const Match* rival_of(const Catalogue& catalogue, const Match& best, Matches& matches,
+                      float extra = 0);
 
 // A pose without its placement. `outside` is in degrees past the learned poses.
 // `usual` is the standard error of a frame that fits well: the misfit of being outside widens
@@ -34,12 +36,15 @@ Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,
 // Makes an ok result ambiguous, because of another explanation.
 void contest(Result& result, const Pose& rival);
 
+// Whether a frame may have misled the first look, however near it lies: it has moved further than
+// any copy that was learned from, or its angle is faint.
+bool strains(const Object& object, const Result& result, const Displacement& by);
+
 // Where a frame of a fixed station shows the drawing, in the photos' pixels.
 Placement placement_of(const Tables& tables, const Pose& pose, const std::int16_t* y);
 
 // Sets the result's x, y, scale and roll, as far as the manifold measures them.
-void place(Result& result, const Tables& tables, const Pose& pose, const std::int16_t* y,
-           const Pixels& frame);
+void place(Result& result, const Tables& tables, const Displacement& by, const Pixels& frame);
 
 // Frame pixels for each of the object's photos' pixels, at a fixed station.
 std::array<double, 2> stretch_of(const Object& object, const Pixels& frame);

@@ -31,27 +31,48 @@ bool project(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   return true;
 }
 
+// A frame that surprises the manifolds misleads the shortlist too, and so gets a wider search.
+EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& scratch) {
+  constexpr float kSurprising = 1.3F, kWider = 6;
+  const std::int16_t* const y = scratch.fixed_point.data();
+  Matches& matches = scratch.matches;
+  const auto search = [&](float margin) {
+    tables.shortlist.propose(y, object, margin, scratch.scores.data(), scratch.starts);
+    settle_from(scratch.starts, tables.manifolds, y, matches);
+    sort_by_score(matches);
+  };
+  search(Shortlist::kMargin);
+  if (!matches.empty() && matches[0].surprise > kSurprising &&
+      matches[0].misfit < tables.catalogue.objects[matches[0].pose.object].calibration.limit) {
+    search(kWider * Shortlist::kMargin);
+  }
+}
+
 // The manifolds' answer, checked against the drawn view unless it is clear-cut.
 Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   const Match& best = scratch.matches[0];
   const Object& object = tables.catalogue.objects[best.pose.object];
   const std::int16_t* const y = scratch.fixed_point.data();
   Result result = describe(tables, best);
-  const Match* rival = nullptr;
-  if (result.status != Status::unknown) {
-    rival = rival_of(tables.catalogue, best, scratch.matches);
-    // A fit takes as long as dozens of first looks. It seldom tells two sides of a solid apart
-    // where the first look could not, so that rival is only reported.
-    const bool close =
-        rival != nullptr && (rival->pose.object != best.pose.object || object.drawing.spin != 0);
-    const float clear = object.calibration.clear * (1 - edge_of(tables, best.pose) / 3);
-    if (object.calibration.clear < 1 && object.outlined && (close || result.distance > clear)) {
-      return scratch.second_look.check(pixels, y, best, scratch.matches, scratch.rival);
-    }
-  } else if (tables.may_refuse) {
+  const bool known = result.status != Status::unknown;
+  if (!known && tables.may_refuse) {
     return result;
   }
-  place(result, tables, best.pose, y, pixels);
+  const bool checks = known && object.calibration.clear < 1 && object.outlined;
+  // A fit can settle a rival, so one is then worth hearing from further off.
+  constexpr float kWorthHearing = 7;
+  const Match* const rival =
+      known ? rival_of(tables.catalogue, best, scratch.matches, checks ? kWorthHearing : 0)
+            : nullptr;
+  const Displacement by = tables.manifolds.displacement(best.pose, y);
+  if (checks) {
+    const bool strained = strains(object, result, by);
+    if (rival != nullptr || strained ||
+        result.distance > object.calibration.clear * (1 - edge_of(tables, best.pose) / 3)) {
+      return scratch.second_look.check(pixels, y, scratch.matches, strained, scratch.rival);
+    }
+  }
+  place(result, tables, by, pixels);
   if (rival != nullptr) {
     contest(result, rival->pose);
     scratch.rival = describe(tables, *rival);
@@ -60,7 +81,8 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
 }
 
 // The same, or else that of a partly hidden object. It keeps its label even if it is unknown.
-Result answer(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
+EIGENPOSE_HOT Result answer(const Tables& tables, const Pixels& pixels, int object,
+                            Scratch& scratch) {
   Result result = scratch.matches.empty() ? refusal(Reason::unfamiliar, kInfinity)
                                           : judge(tables, pixels, scratch);
   if (result.status == Status::unknown && scratch.uncoverer) {
@@ -74,17 +96,23 @@ Result answer(const Tables& tables, const Pixels& pixels, int object, Scratch& s
 } // namespace
 
 Scratch::Scratch(const Tables& tables)
-    : vectorizer(*tables.kernels, tables.view), cells(tables.view.padded_cells()),
-      fixed_point(tables.manifolds.size()),
+    : hot(tables.kernels->hot_code), vectorizer(*tables.kernels, tables.view),
+      cells(tables.view.padded_cells()), fixed_point(tables.manifolds.size()),
       point(std::max(tables.projection.rows(), tables.manifolds.size())),
       scores(tables.shortlist.scratch_size()), starts(Shortlist::kMostStarts),
-      matches(tables.catalogue.knots + Shortlist::kMostStarts), second_look(tables) {
+      matches(tables.catalogue.knots + 2 * Shortlist::kMostStarts), second_look(tables) {
   if (tables.occlusion) {
     uncoverer.emplace(tables);
   }
+  hot.add(cells, fixed_point, point, scores, tables.catalogue.objects);
+  vectorizer.list(hot);
+  tables.projection.list(hot);
+  tables.shortlist.list(hot);
+  tables.manifolds.list(hot);
 }
 
-bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int16_t* cells) {
+EIGENPOSE_HOT bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch,
+                        std::int16_t* cells) {
   if (pixels.width * kAspectTolerance < tables.narrowest * pixels.height ||
       pixels.width > tables.widest * kAspectTolerance * pixels.height) {
     refuse_aspect(tables, pixels);
@@ -96,24 +124,26 @@ bool look(const Tables& tables, const Pixels& pixels, Scratch& scratch, std::int
   return scratch.vectorizer.vectorize(pixels, cells);
 }
 
-void find_matches(const Tables& tables, Search search, int object, Scratch& scratch) {
+EIGENPOSE_HOT void find_matches(const Tables& tables, Search search, int object, Scratch& scratch) {
   std::int16_t* const y = scratch.fixed_point.data();
   tables.kernels->quantize(scratch.point.data(), tables.manifolds.size(), kUnit, y);
   Matches& matches = scratch.matches;
   matches.clear();
   if (tables.circle) {
-    match_circles(tables.manifolds, y, &scratch.point[tables.components], tables.circle_parts,
-                  object, search == Search::exhaustive, matches);
+    match_circles(tables.manifolds, y, &scratch.point[tables.components], object,
+                  search == Search::exhaustive, matches);
   } else if (search == Search::exhaustive) {
     search_exhaustively(tables.manifolds, y, object, matches);
   } else {
-    tables.shortlist.propose(y, object, scratch.scores.data(), scratch.starts);
-    settle_from(scratch.starts, tables.manifolds, y, matches);
+    search_shortlist(tables, object, scratch);
+    return;
   }
   sort_by_score(matches);
 }
 
-Result predict(const Tables& tables, const Pixels& pixels, int object, Scratch& scratch) {
+EIGENPOSE_HOT Result predict(const Tables& tables, const Pixels& pixels, int object,
+                             Scratch& scratch) {
+  scratch.hot.fetch_if_cold();
   scratch.rival.index = -1;
   if (!project(tables, pixels, scratch)) {
     return refusal(Reason::blank, kInfinity);
@@ -153,7 +183,8 @@ std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scra
     };
     if (distinct(catalogue, answered, match->pose) && std::all_of(matches.begin(), match, apart)) {
       Result& result = results[count++] = describe(tables, *match);
-      place(result, tables, match->pose, scratch.fixed_point.data(), pixels);
+      place(result, tables, tables.manifolds.displacement(match->pose, scratch.fixed_point.data()),
+            pixels);
       contest(result, answered);
     }
   }

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "eigenpose/eigenpose.hpp"
+#include "memory/hot.hpp"
 #include "query/hidden.hpp"
 #include "query/second_look.hpp"
 
@@ -16,6 +17,7 @@ constexpr double kAspectTolerance = 1.25;
 struct Scratch {
   explicit Scratch(const Tables& tables);
 
+  HotMemory hot;
   Vectorizer vectorizer;
   Buffer<std::int16_t> cells, fixed_point;
   Buffer<float> point, scores;

@@ -13,16 +13,12 @@ Tables::Tables(StoredModel stored)
       used_cells(std::move(stored.mask)), mask{used_cells.data(), resolution, region},
       masked(std::count(used_cells.begin(), used_cells.end(), 0) > 0),
       view(resolution, planes, region, used_cells.data()),
-      circle_parts(circle && mirrored && components % kMirroredParts == 0 ? kMirroredParts : 1),
       manifolds(*kernels, catalogue, stored.manifolds, components) {
   std::vector<float>& rows = stored.eigenimages;
   for (const Manifold& manifold : stored.manifolds) {
-    const std::vector<float> map =
-        circle_parts > 1 ? mirrored_parts(manifold.circle, view.cells()) : manifold.circle;
-    rows.insert(rows.end(), map.begin(), map.end());
+    rows.insert(rows.end(), manifold.circle.begin(), manifold.circle.end());
   }
-  projection = Projection(*kernels, rows, view.cells(), view.padded_cells(),
-                          circle ? circle_parts > 1 : mirrored);
+  projection = Projection(*kernels, rows, view.cells(), view.padded_cells(), mirrored && !circle);
   if (!circle) {
     shortlist = Shortlist(*kernels, catalogue, stored.manifolds, components);
   }

@@ -40,7 +40,6 @@ struct Tables : Settings {
   Mask mask;
   bool masked;
   View view;
-  int circle_parts;      // rows of the projection that add up to one of a circle map
   Projection projection; // the eigenimages, then the circle maps
   Manifolds manifolds;
   Shortlist shortlist;

@@ -4,6 +4,7 @@
 #include <Eigen/Core>
 
 #include "memory/buffer.hpp"
+#include "memory/hot.hpp"
 #include "search/match.hpp"
 #include "simd/kernels.hpp"
 
@@ -22,6 +23,8 @@ public:
     kernels_->score(factors_.data() + first * kFactorEntries,
                     affine_.data() + first * kAffineEntries, count, y, scores);
   }
+
+  void list(HotMemory& hot) const { hot.add(factors_, affine_); }
 
 private:
   // A group holds, for each row of the factors, the pairs of columns up to the diagonal.

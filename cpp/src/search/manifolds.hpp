@@ -1,11 +1,8 @@
-// The objects' covariance manifolds in fixed point, and a point's place and distance on them.
-//
-// The pose needs no whitening. At a knot with tangents T and covariance S, the rows of
-// (T' S^-1 T)^-1 T' S^-1 estimate a point's offset from it, and the pose is where those estimates
-// cross zero. So only distances need covariances, and a few for each object are enough.
+// The objects' covariance manifolds in fixed point, and a point's distance and displacement there.
 #pragma once
 
-#include "model/catalogue.hpp"
+#include "memory/hot.hpp"
+#include "search/estimators.hpp"
 #include "search/match.hpp"
 
 namespace eigenpose::detail {
@@ -24,15 +21,17 @@ public:
   [[nodiscard]] const Catalogue& catalogue() const { return *catalogue_; }
   [[nodiscard]] int size() const { return size_; } // of a point, with its padding
   [[nodiscard]] std::size_t bytes() const;
+  void list(HotMemory& hot) const {
+    estimators_.list(hot);
+    hot.add(firsts_, log_determinants_);
+  }
 
-  struct Settled {
-    float overshoot; // degrees by which the crossing lies past an open end
-    bool crossed;    // false if there is none within reach
-    bool steady;     // whether neighbouring knots agree on it
-  };
+  Settled settle(Pose& pose, const std::int16_t* y) const {
+    return estimators_.settle(catalogue_->sheet(pose), pose.at, y);
+  }
 
-  // Moves a pose, by up to `reach` knots, to where the estimates for point `y` cross zero.
-  Settled settle(Pose& pose, const std::int16_t* y, int reach) const;
+  // Prefetches what the calls below read near a pose. Each would wait for memory in its turn.
+  void expect(const Pose& pose) const;
 
   // The score is kNever if it is clearly above `limit`.
   [[nodiscard]] Match measure(const Pose& pose, const std::int16_t* y, float limit) const;
@@ -41,40 +40,27 @@ public:
   [[nodiscard]] KnotErrors errors(const Pose& pose) const;
 
 private:
-  // A row in fixed point gives gain * (row . y) + offset.
-  struct Affine {
-    float gain, offset;
-  };
-
-  struct Knot {
-    std::array<Affine, 2> estimators;
-    KnotErrors errors;
-  };
-
-  // Where an object's share of each table starts.
+  // Where a sheet's first knot is among the means, and its object's share of the other tables.
   struct Firsts {
-    Index row, knot, covariance, placement;
+    Index mean, knot, covariance, placement;
   };
 
-  void add_knots(const Object& object, const Manifold& manifold);
+  void add_means(const Sheet& sheet, const Manifold& manifold);
   void add_covariances(const Manifold& manifold);
-  Affine add_row(Buffer<std::int16_t>& table, const float* row, double unit) const;
-  void residual(const Pose& pose, const std::int16_t* y, std::int16_t* out) const;
-  [[nodiscard]] std::array<float, 4> estimates(const Pose& pose, int axis, int interval,
-                                               const std::int16_t* y) const;
-  Settled settle_along(Pose& pose, int axis, const std::int16_t* y, int reach) const;
+  void residual(const Sheet& sheet, const Position& at, const std::int16_t* y,
+                std::int16_t* out) const;
 
   const Kernels* kernels_ = nullptr;
   const Catalogue* catalogue_ = nullptr;
   int components_ = 0, size_ = 0;
   Index factor_entries_ = 0;
+  Estimators estimators_;
   std::vector<Firsts> firsts_;
-  Buffer<std::int16_t> rows_; // for each knot, its mean and then its estimators
-  Buffer<Knot> knots_;
+  Buffer<std::int16_t> means_; // sheet, tilt, and turn with its margins
+  Buffer<KnotErrors> errors_;
   Buffer<std::int16_t> factors_;
   Buffer<float> gains_, log_determinants_;
-  Buffer<std::int16_t> placement_rows_;
-  Buffer<Affine> placements_;
+  Rows placements_;
 };
 
 } // namespace eigenpose::detail

@@ -23,18 +23,6 @@ std::vector<float> quarters_of(const std::vector<float>& matrix) {
 
 } // namespace
 
-std::vector<float> mirrored_parts(const std::vector<float>& matrix, Index columns) {
-  std::vector<float> parts(kMirroredParts * matrix.size());
-  for (Index at = 0; at < Index(parts.size()); ++at) {
-    const Index row = at / columns;
-    const Index cell = row / kMirroredParts * columns + at % columns;
-    const auto term = [&](Index way) { return sign_of(row, way) * matrix[mirror_of(cell, way)]; };
-    // Grouped so that a cell and its mirror images round alike.
-    parts[at] = ((term(0) + term(1)) + (term(2) + term(3))) / kMirroredParts;
-  }
-  return parts;
-}
-
 Projection::Projection(const Kernels& kernels, const std::vector<float>& matrix, int columns,
                        int padded, bool mirrored) {
   const int rows = static_cast<int>(matrix.size() / columns);

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "memory/buffer.hpp"
+#include "memory/hot.hpp"
 #include "simd/kernels.hpp"
 
 namespace eigenpose::detail {
@@ -25,10 +26,6 @@ inline float sign_of(Index row, Index way) {
   return (row % 2 * (way % 2) + row / 2 % 2 * (way / 2)) % 2 == 0 ? 1 : -1;
 }
 
-// Splits each row into mirrored ones that add up to it.
-constexpr int kMirroredParts = 4;
-std::vector<float> mirrored_parts(const std::vector<float>& matrix, Index columns);
-
 class Projection {
 public:
   Projection() = default;
@@ -41,6 +38,8 @@ public:
   void apply(const std::int16_t* x, float* out) const {
     project_(panels_.data(), gains_.data(), rows(), columns_, x, out);
   }
+
+  void list(HotMemory& hot) const { hot.add(panels_, gains_); }
 
 private:
   decltype(Kernels::project) project_ = nullptr;

@@ -1,6 +1,5 @@
 #include "search/search.hpp"
 
-#include <numeric>
 #include <utility>
 
 #include "eigenpose/eigenpose.hpp"
@@ -12,20 +11,31 @@ namespace {
 constexpr int kMostSettled = 12; // starts, which bounds the time of a query
 
 constexpr std::size_t kMostCompared = 256;
-constexpr int kReach = 4; // knots: how far a start may be from its pose
+constexpr int kReach = 4; // knots: how far the score is followed downhill
 
-constexpr float kHopeless = 4;      // times an object's limit
-constexpr float kSpoiled = 0.5F;    // a surprise that a clean frame stays under
-constexpr float kLower = 3;         // with dense covariances, and
-constexpr float kClearlyLower = 12; // a score that overrules the estimators
+constexpr float kHopeless = 4; // times an object's limit
+
+// With dense covariances, a frame past this surprise takes the pose of a score that is this much
+// lower.
+constexpr float kSpoiled = 0.5F, kLower = 3;
 
 // In knots: a start this near a pose would only settle on it again, and one this near has.
 constexpr float kSameBasin = 2.5F;
 constexpr float kSamePose = 0.5F;
-constexpr float kSameSlope = 5.5F; // a rough match this near a pose is only the score's ripple
+constexpr float kSameSlope = 5.5F;  // a rough match this near a pose is only the score's ripple,
+constexpr float kClearlyLower = 12; // unless its score is this much lower
 
-bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, float within,
-              float score = kNever) {
+// A frame that fits a sharp pose as well as most do has one basin this far around it.
+constexpr float kSoundBasin = 8; // knots
+
+bool is_sound(const Match& match, const Manifolds& manifolds) {
+  constexpr float kMostSurprise = 1.3F, kMostDegrees = 1.5F;
+  return match.surprise < kMostSurprise &&
+         manifolds.errors(match.pose).spread * match.surprise < kMostDegrees;
+}
+
+EIGENPOSE_HOT bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose,
+                            float within, float score = kNever) {
   // The matches of one object are together, or there are few.
   Match* const first = matches.end() - std::min(matches.size(), kMostCompared);
   return std::any_of(first, matches.end(), [&](const Match& match) {
@@ -42,7 +52,12 @@ bool explored(const Catalogue& catalogue, Matches& matches, const Pose& pose, fl
 
 // The lowest score along the turn near a match. A frame that is spoiled far, or in some new way,
 // may throw the estimators off, and the covariances are sturdier.
-Match descend(Match best, const Manifolds& manifolds, const std::int16_t* y) {
+struct Descent {
+  Match lowest;
+  bool ended; // or else the score falls further, out of reach
+};
+
+Descent descend(Match best, const Manifolds& manifolds, const std::int16_t* y) {
   const KnotAxis& turn = manifolds.catalogue().sheet(best.pose).axes[0];
   const auto moved = [&](float by) {
     Pose pose = best.pose;
@@ -60,105 +75,170 @@ Match descend(Match best, const Manifolds& manifolds, const std::int16_t* y) {
     behind = std::exchange(best, ahead);
     ahead = moved(way);
   }
-  if (const float bend = ahead.score + behind.score - 2 * best.score;
-      best.score <= ahead.score && bend > 0) {
+  const bool ended = best.score <= ahead.score;
+  if (const float bend = ahead.score + behind.score - 2 * best.score; ended && bend > 0) {
     best = moved(way * (behind.score - ahead.score) / (2 * bend));
   }
   best.rough = true;
-  return best;
+  return {best, ended};
 }
 
-// Returns the new match's rival limit, if there is one.
-float add_match(const Pose& start, const Manifolds& manifolds, const std::int16_t* y, float limit,
-                Matches& matches) {
-  Pose pose = start;
-  const auto [overshoot, crossed, steady] = manifolds.settle(pose, y, kReach);
-  if (crossed && explored(manifolds.catalogue(), matches, pose, kSamePose)) {
-    return kNever;
+// Gathers the matches of one point.
+class Gatherer {
+public:
+  Gatherer(const Manifolds& manifolds, const std::int16_t* y, Matches& matches, bool screens)
+      : manifolds_(&manifolds), y_(y), matches_(&matches), screens_(screens) {}
+
+  // Whether a start would only settle on a match that is known.
+  [[nodiscard]] bool knows(const Pose& start) const {
+    // A surface's knots are twice as far apart.
+    const float basin = (start.object == sound_ ? kSoundBasin : kSameBasin) /
+                        static_cast<float>(catalogue().objects[start.object].axes());
+    return explored(catalogue(), *matches_, start, basin);
   }
-  Match match = manifolds.measure(crossed ? pose : start, y, limit);
-  match.overshoot = overshoot;
-  if (!(match.score < kNever)) {
-    return kNever;
+
+  // Returns false if no crossing lies near the start.
+  bool add_crossing(Pose pose) {
+    const auto [overshoot, crossed] = manifolds_->settle(pose, y_);
+    if (crossed && !explored(catalogue(), *matches_, pose, kSamePose)) {
+      Match match = manifolds_->measure(pose, y_, limit_);
+      match.overshoot = overshoot;
+      if (overshoot == 0 && match.surprise > kSpoiled && is_dense(pose) && !is_hopeless(match)) {
+        const Match lowest = descend(match, *manifolds_, y_).lowest;
+        match = lowest.score < match.score - kLower ? lowest : match;
+      }
+      add(match);
+    }
+    return crossed;
   }
+
+  // The estimators are trusted wherever they find a sound match.
+  [[nodiscard]] bool needs_rough(int object) const {
+    Match* const first = matches_->end() - std::min(matches_->size(), kMostCompared);
+    return std::none_of(first, matches_->end(), [&](const Match& match) {
+      return match.pose.object == object && !match.rough && is_sound(match, *manifolds_);
+    });
+  }
+
+  void add_rough(const Pose& start) {
+    Match match = manifolds_->measure(start, y_, limit_);
+    if (!is_hopeless(match)) {
+      const auto [lowest, ended] = descend(match, *manifolds_, y_);
+      match = lowest;
+      if (screens_) {
+        add_crossing(match.pose); // which the estimators may reach from here
+      }
+      // A slope explains nothing, and where every knot is a start, another reaches its foot.
+      if ((!ended && !screens_) ||
+          explored(catalogue(), *matches_, match.pose, is_dense(start) ? kSameBasin : kSameSlope,
+                   match.score + kClearlyLower)) {
+        return;
+      }
+    }
+    add(match);
+  }
+
+private:
+  [[nodiscard]] const Catalogue& catalogue() const { return manifolds_->catalogue(); }
+
   // With a covariance at about every knot, the score also sees how the covariance turns.
-  const Sheet& sheet = manifolds.catalogue().sheet(pose);
-  const bool dense = 2 * sheet.covariances.count[0] >= sheet.axes[0].knots;
-  if (!dense &&
-      match.misfit > kHopeless * manifolds.catalogue().objects[pose.object].calibration.limit) {
-    matches.add(match);
-    return match.score; // it will be refused, so only a better one matters
+  [[nodiscard]] bool is_dense(const Pose& pose) const {
+    return catalogue().sheet(pose).covariances.density[0] >= 0.5F;
   }
-  if (!(crossed && steady) || (dense && overshoot == 0 && match.surprise > kSpoiled)) {
-    const Match lowest = descend(match, manifolds, y);
-    match =
-        !crossed || lowest.score < match.score - (dense ? kLower : kClearlyLower) ? lowest : match;
-    if (match.rough && explored(manifolds.catalogue(), matches, match.pose,
-                                dense ? kSameBasin : kSameSlope, match.score + kClearlyLower)) {
-      return kNever;
+
+  // It will be refused, so only a better one matters.
+  [[nodiscard]] bool is_hopeless(const Match& match) const {
+    return match.misfit > kHopeless * catalogue().objects[match.pose.object].calibration.limit;
+  }
+
+  void add(const Match& match) {
+    if (!(match.score < kNever)) {
+      return;
+    }
+    matches_->add(match);
+    const float limit = is_hopeless(match) ? match.score : match.rival_limit();
+    if (screens_ && limit < limit_) {
+      limit_ = limit;
+      sound_ = is_sound(match, *manifolds_) ? match.pose.object : kAnyObject;
     }
   }
-  matches.add(match);
-  return match.rival_limit();
-}
+
+  const Manifolds* manifolds_;
+  const std::int16_t* y_;
+  Matches* matches_;
+  bool screens_;             // whether what cannot be a rival is left out
+  float limit_ = kNever / 2; // of a rival's score
+  int sound_ = kAnyObject;   // the object of the best match so far, if that is sound
+};
 
 } // namespace
 
-void settle_from(Starts& starts, const Manifolds& manifolds, const std::int16_t* y,
-                 Matches& matches) {
-  float limit = kNever / 2;
+EIGENPOSE_HOT void settle_from(Starts& starts, const Manifolds& manifolds, const std::int16_t* y,
+                               Matches& matches) {
+  Gatherer gatherer(manifolds, y, matches, true);
+  std::array<const Pose*, kMostSettled> adrift; // NOLINT(*-member-init): written up to its count
+  if (!starts.empty()) {
+    manifolds.expect(starts[0]);
+  }
   int settled = 0;
-  for (const Pose& start : starts) {
-    // A surface's knots are twice as far apart.
-    const float basin =
-        kSameBasin / static_cast<float>(manifolds.catalogue().objects[start.object].axes());
-    if (settled < kMostSettled && !explored(manifolds.catalogue(), matches, start, basin)) {
-      limit = std::min(limit, add_match(start, manifolds, y, limit, matches));
+  int count = 0;
+  for (const Pose* start = starts.begin(); start != starts.end() && settled < kMostSettled;
+       ++start) {
+    if (!gatherer.knows(*start)) {
       ++settled;
+      adrift[count] = start;
+      count += gatherer.add_crossing(*start) ? 0 : 1;
     }
+  }
+  for (int i = 0; i < count; ++i) {
+    if (gatherer.needs_rough(adrift[i]->object) && !gatherer.knows(*adrift[i])) {
+      gatherer.add_rough(*adrift[i]);
+    }
+  }
+}
+
+void settle_all(Starts& starts, const Manifolds& manifolds, const std::int16_t* y,
+                Matches& matches) {
+  Gatherer gatherer(manifolds, y, matches, false);
+  for (const Pose& start : starts) {
+    gatherer.add_crossing(start);
   }
 }
 
 void search_exhaustively(const Manifolds& manifolds, const std::int16_t* y, int object,
                          Matches& matches) {
   const std::vector<Object>& objects = manifolds.catalogue().objects;
-  const int end = object == kAnyObject ? static_cast<int>(objects.size()) : object + 1;
-  for (int index = std::max(object, 0); index < end; ++index) {
+  const auto each_knot = [&](int index, auto visit) {
     for (int sheet = 0; sheet < static_cast<int>(objects[index].sheets.size()); ++sheet) {
-      // Crossings come first, and rough matches only if none of them fits.
       const auto& [turn, tilt] = objects[index].sheets[sheet].axes;
-      const Match* const first = matches.end();
-      const auto fits = [&](const Match& match) {
-        return match.misfit < objects[index].calibration.limit;
-      };
-      for (const bool crossings : {true, false}) {
-        if (std::any_of<const Match*>(first, matches.end(), fits)) {
-          break;
-        }
-        for (int row = tilt.low(); row <= tilt.high(); ++row) {
-          for (int knot = turn.low(); knot < turn.high(); ++knot) {
-            const Pose start = {index, sheet, {static_cast<float>(knot), static_cast<float>(row)}};
-            Pose pose = start;
-            if (manifolds.settle(pose, y, kReach).crossed == crossings) {
-              add_match(start, manifolds, y, kNever / 2, matches);
-            }
-          }
+      for (int row = tilt.low(); row <= tilt.high(); ++row) {
+        for (int knot = turn.low(); knot < turn.high(); ++knot) {
+          visit(Pose{index, sheet, {static_cast<float>(knot), static_cast<float>(row)}});
         }
       }
+    }
+  };
+  Gatherer gatherer(manifolds, y, matches, false);
+  const int end = object == kAnyObject ? static_cast<int>(objects.size()) : object + 1;
+  for (int index = std::max(object, 0); index < end; ++index) {
+    each_knot(index, [&](const Pose& start) { gatherer.add_crossing(start); });
+    if (gatherer.needs_rough(index)) {
+      each_knot(index, [&](const Pose& start) {
+        if (Pose pose = start; !manifolds.settle(pose, y).crossed) {
+          gatherer.add_rough(start);
+        }
+      });
     }
   }
 }
 
 void match_circles(const Manifolds& manifolds, const std::int16_t* y, const float* circles,
-                   int parts, int object, bool keep_all, Matches& matches) {
+                   int object, bool keep_all, Matches& matches) {
   const Catalogue& catalogue = manifolds.catalogue();
   const int end = object == kAnyObject ? static_cast<int>(catalogue.objects.size()) : object + 1;
   float limit = kNever / 2;
   for (int index = std::max(object, 0); index < end; ++index) {
-    const float* const cosine = circles + Index{2} * index * parts;
-    const float* const sine = cosine + parts;
-    const double phase =
-        std::atan2(std::accumulate(sine, sine + parts, 0.0F), std::accumulate(cosine, sine, 0.0F));
+    const double phase = std::atan2(circles[2 * Index{index} + 1], circles[2 * Index{index}]);
     const double degrees =
         phase * (1 / (360 * kRadiansPerDegree)) * catalogue.objects[index].period;
     float overshoot = 0;

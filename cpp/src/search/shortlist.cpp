@@ -14,10 +14,7 @@ constexpr std::array<int, 2> kTiles = {16, 48}; // of an object with one angle, 
 constexpr float kNearBestTile = 25;
 constexpr float kNearBestObject = 5;
 
-// A tile is tried if its score is this near the best tile's.
-constexpr float kTileMargin = 20;
-
-// Among few objects, opening more than this many finds nothing. Among many it is their root.
+// Among few objects, opening more than this many finds nothing. Among many it is twice their root.
 constexpr int kFewestOpened = 12;
 
 using Vector = Eigen::Matrix<double, kShortlistDims, 1>;
@@ -124,7 +121,8 @@ std::size_t Shortlist::bytes() const {
 }
 
 // Scores an object's tiles, and returns the best.
-float Shortlist::open(int object, const std::int16_t* y, float* scores, Opened& opened) const {
+EIGENPOSE_HOT float Shortlist::open(int object, const std::int16_t* y, float* scores,
+                                    Opened& opened) const {
   scores += Index{opened.count} * kMaxLanes;
   const int first = first_group_[object];
   const int groups = first_group_[object + 1] - first;
@@ -135,11 +133,12 @@ float Shortlist::open(int object, const std::int16_t* y, float* scores, Opened& 
   return kernels_->least(scores, groups * kMaxLanes);
 }
 
-void Shortlist::open_likeliest(const std::int16_t* y, float* scratch, Opened& opened) const {
+EIGENPOSE_HOT void Shortlist::open_likeliest(const std::int16_t* y, float* scratch,
+                                             Opened& opened) const {
   float* const object_scores = scratch + kMostTiles;
   objects_.score(0, object_slots_, y, object_scores);
   float limit = kNever / 2;
-  for (int count = 0; (count < kFewestOpened || count * count < object_slots_) &&
+  for (int count = 0; (count < kFewestOpened || count * count < 4 * object_slots_) &&
                       opened.count * kMaxLanes + kTiles[1] <= kMostTiles;
        ++count) {
     const int next = kernels_->argmin(object_scores, object_slots_);
@@ -155,7 +154,8 @@ void Shortlist::open_likeliest(const std::int16_t* y, float* scratch, Opened& op
   }
 }
 
-void Shortlist::propose(const std::int16_t* y, int object, float* scratch, Starts& starts) const {
+EIGENPOSE_HOT void Shortlist::propose(const std::int16_t* y, int object, float margin,
+                                      float* scratch, Starts& starts) const {
   Opened opened; // NOLINT(*-member-init): its groups are written up to the count
   opened.count = 0;
   opened.best_tile = kNever;
@@ -166,9 +166,8 @@ void Shortlist::propose(const std::int16_t* y, int object, float* scratch, Start
   }
   const float* const scores = scratch;
   std::array<int, kMostTiles> near; // NOLINT(*-member-init): written first
-  int count =
-      kernels_->list_at_most(scores, opened.count * kMaxLanes,
-                             std::min(opened.best_tile + kTileMargin, kNever / 2), near.data());
+  int count = kernels_->list_at_most(scores, opened.count * kMaxLanes,
+                                     std::min(opened.best_tile + margin, kNever / 2), near.data());
   if (count > kMostStarts) {
     std::nth_element(near.begin(), near.begin() + kMostStarts, near.begin() + count,
                      [&](int a, int b) { return scores[a] < scores[b]; });

@@ -12,6 +12,7 @@ namespace eigenpose::detail {
 class Shortlist {
 public:
   static constexpr int kMostStarts = 24;
+  static constexpr float kMargin = 14; // that keeps nearly every rival
 
   Shortlist() = default;
   Shortlist(const Kernels& kernels, const Catalogue& catalogue,
@@ -19,9 +20,15 @@ public:
 
   [[nodiscard]] Index scratch_size() const;
   [[nodiscard]] std::size_t bytes() const;
+  void list(HotMemory& hot) const {
+    objects_.list(hot);
+    hot.add(first_group_);
+  }
 
   // Lists where the best match and any rival may lie, among all objects or in one, likeliest first.
-  void propose(const std::int16_t* y, int object, float* scratch, Starts& starts) const;
+  // Those are the tiles whose scores are within `margin` of the best.
+  void propose(const std::int16_t* y, int object, float margin, float* scratch,
+               Starts& starts) const;
 
 private:
   static constexpr int kMostTiles = 1024; // that one query scores

@@ -2,7 +2,7 @@
 
 constexpr std::ptrdiff_t kPairs = std::ptrdiff_t{2} * kLanes; // int16 values in an I
 
-void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
+EIGENPOSE_HOT void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
   for (int i = 0; i < count; i += kMaxLanes) {
     F scaled[kMaxLanes / kLanes];
     for (int part = 0; part < kMaxLanes / kLanes; ++part) {
@@ -12,87 +12,107 @@ void quantize(const float* x, int count, float scale, std::int16_t* fixed) {
   }
 }
 
-void subtract_blend(const std::int16_t* y, const std::int16_t* const* means, const float* weights,
-                    int count, int size, std::int16_t* __restrict residual) {
-  constexpr float kWeightUnit = 16384;
-  for (int first = 0; first < count; first += 4, means += 4, weights += 4) {
-    const std::int16_t* __restrict const a = means[0];
-    const std::int16_t* __restrict const b = means[1];
-    const std::int16_t* __restrict const c = means[2];
-    const std::int16_t* __restrict const d = means[3];
-    std::int16_t w[4];
-    for (int j = 0; j < 4; ++j) {
-      // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and lround is a call
-      w[j] = static_cast<std::int16_t>(static_cast<int>((weights[j] + 1) * kWeightUnit + 0.5F) -
-                                       static_cast<int>(kWeightUnit));
-    }
-    // NOLINTBEGIN(bugprone-signed-bitwise): compilers know this as one rounding multiplication
-    const auto times = [](std::int16_t value, std::int16_t weight) {
-      return static_cast<std::int16_t>((((value * weight) >> 14) + 1) >> 1);
+EIGENPOSE_HOT void subtract_blend(const std::int16_t* from, float kept, const std::int16_t* rows,
+                                  const float* weights, float share, int size, std::int16_t* out) {
+  const auto factor = [](float value) {
+    // NOLINTNEXTLINE(bugprone-incorrect-roundings): it is positive, and lround is a call
+    return splat16(static_cast<int>(value * 32767.4F + 32768.5F) - 32768);
+  };
+  const I own = factor(kept);
+  const I factors[4] = {factor(-share * weights[0]), factor(-share * weights[1]),
+                        factor(-share * weights[2]), factor(-share * weights[3])};
+  for (std::ptrdiff_t i = 0; i < size; i += kPairs) {
+    const auto term = [&](std::ptrdiff_t row) {
+      return mul16_rounded(load_pairs(rows + row * size + i), factors[row]);
     };
-    // NOLINTEND(bugprone-signed-bitwise)
-    for (int block = 0; block < size; block += kMaxLanes) {
-      std::int16_t from[kMaxLanes];
-      std::memcpy(from, (first == 0 ? y : residual) + block, sizeof from);
-      const auto half = static_cast<std::int16_t>(first == 0 ? kWeightUnit : 32767);
-#pragma GCC unroll 1
-      for (int i = 0; i < kMaxLanes; ++i) {
-        const int at = block + i;
-        residual[at] =
-            static_cast<std::int16_t>(times(from[i], half) - times(a[at], w[0]) -
-                                      times(b[at], w[1]) - times(c[at], w[2]) - times(d[at], w[3]));
-      }
-    }
+    const I blend = add16(add16(term(0), term(1)), add16(term(2), term(3)));
+    const I total = add16(mul16_rounded(load_pairs(from + i), own), blend);
+    std::memcpy(out + i, &total, sizeof total);
   }
 }
 
-void dots(const std::int16_t* const* rows, int count, int size, const std::int16_t* y, float* out) {
-  for (int first = 0; first < count; first += 4, rows += 4, out += 4) {
-    I totals[4] = {zero(), zero(), zero(), zero()};
-    for (int i = 0; i < size; i += kPairs) {
-      const I pairs = load_pairs(y + i);
-      for (int row = 0; row < 4; ++row) {
-        totals[row] = add(totals[row], madd(load_pairs(rows[row] + i), pairs));
-      }
+template <int Count>
+void dots_of(const std::int16_t* rows, const float* gains, const float* offsets,
+             std::ptrdiff_t size, const std::int16_t* y, float* out) {
+  I totals[Count];
+  for (std::ptrdiff_t row = 0; row < Count; ++row) {
+    totals[row] = madd(load_pairs(rows + row * size), load_pairs(y));
+  }
+  for (std::ptrdiff_t i = kPairs; i < size; i += kPairs) {
+    const I pairs = load_pairs(y + i);
+    for (std::ptrdiff_t row = 0; row < Count; ++row) {
+      totals[row] = add(totals[row], madd(load_pairs(rows + row * size + i), pairs));
     }
-    for (int row = 0; row < 4; ++row) {
-      out[row] = sum(to_float(totals[row]));
+  }
+  F sums[Count];
+  for (int row = 0; row < Count; ++row) {
+    sums[row] = to_float(totals[row]);
+  }
+  // Each round halves the lanes that a row has.
+  std::ptrdiff_t vectors = Count;
+  for (int lanes = kLanes; lanes > 1; lanes /= 2) {
+    const std::ptrdiff_t second = vectors > 1 ? 1 : 0;
+    vectors = (vectors + 1) / 2;
+    for (std::ptrdiff_t i = 0; i < vectors; ++i) {
+      sums[i] = pair_sums(sums[2 * i], sums[2 * i + second]);
     }
+  }
+  for (std::ptrdiff_t i = 0; i < Count; i += kLanes) {
+    store(out + i, fma(sums[i / kLanes], load(gains + i), load(offsets + i)));
   }
 }
 
-// Two panels, or one of the widest, share each broadcast of the residual.
-float whiten(const std::int16_t* factor, const float* gains, int size, const std::int16_t* residual,
-             float limit) {
+EIGENPOSE_HOT EIGENPOSE_FLATTEN void dots(const std::int16_t* rows, const float* gains,
+                                          const float* offsets, int count, int size,
+                                          const std::int16_t* y, float* out) {
+  if (count == kRowsAtOnce) {
+    dots_of<kRowsAtOnce>(rows, gains, offsets, size, y, out);
+  } else {
+    dots_of<kRowsAtOnce / 2>(rows, gains, offsets, size, y, out);
+  }
+}
+
+// The squares of kMaxLanes rows, whose diagonal starts at column `row`. Two panels, or one of the
+// widest, share each broadcast of the residual.
+inline F whiten_rows(const std::int16_t*& factor, const float* gains, int row,
+                     const std::int16_t* residual, F squares) {
   constexpr std::ptrdiff_t kPanels = kMaxLanes / kLanes;
-  float squares = 0;
-  for (int row = 0; row < size && squares <= limit; row += kMaxLanes, gains += kMaxLanes) {
-    I totals[kPanels];
-    for (I& total : totals) {
-      total = zero();
+  const std::int16_t* entries = factor + std::ptrdiff_t{row} * kMaxLanes;
+  const std::int16_t* before = factor;
+  I totals[kPanels];
+  for (int column = 0; column < kMaxLanes; column += 2) {
+    const I both = splat_pair(residual + row + column);
+    for (std::ptrdiff_t panel = column / kLanes; panel < kPanels; ++panel, entries += kPairs) {
+      const I term = madd(load_pairs(entries), both);
+      totals[panel] = column == 0 ? term : add(totals[panel], term);
     }
-    for (int block = 0; block < row; block += kMaxLanes) {
-      for (int column = 0; column < kMaxLanes; column += 2) {
-        const I both = splat_pair(residual + block + column);
-        for (std::ptrdiff_t panel = 0; panel < kPanels; ++panel, factor += kPairs) {
-          totals[panel] = add(totals[panel], madd(load_pairs(factor), both));
-        }
-      }
-    }
+  }
+  factor = entries;
+  for (int block = 0; block < row; block += kMaxLanes) {
     for (int column = 0; column < kMaxLanes; column += 2) {
-      const I both = splat_pair(residual + row + column);
-      for (std::ptrdiff_t panel = column / kLanes; panel < kPanels; ++panel, factor += kPairs) {
-        totals[panel] = add(totals[panel], madd(load_pairs(factor), both));
+      const I both = splat_pair(residual + block + column);
+      for (std::ptrdiff_t panel = 0; panel < kPanels; ++panel, before += kPairs) {
+        totals[panel] = add(totals[panel], madd(load_pairs(before), both));
       }
     }
-    F total = splat(0);
-    for (std::ptrdiff_t panel = 0; panel < kPanels; ++panel) {
-      const F z = mul(to_float(totals[panel]), load(gains + panel * kLanes));
-      total = fma(z, z, total);
-    }
-    squares += sum(total);
+  }
+  for (std::ptrdiff_t panel = 0; panel < kPanels; ++panel) {
+    const F z = mul(to_float(totals[panel]), load(gains + row + panel * kLanes));
+    squares = fma(z, z, squares);
   }
   return squares;
+}
+
+EIGENPOSE_HOT EIGENPOSE_FLATTEN float whiten(const std::int16_t* factor, const float* gains,
+                                             int size, const std::int16_t* residual, float limit) {
+  F squares = splat(0);
+  for (int row = 0;; row += 2 * kMaxLanes) {
+    squares = whiten_rows(factor, gains, row, residual, squares);
+    squares = whiten_rows(factor, gains, row + kMaxLanes, residual, squares);
+    if (row + 2 * kMaxLanes >= size || (limit < 1e30F && sum(squares) > limit)) {
+      return sum(squares);
+    }
+  }
 }
 
 // Rows 2 * Pair and 2 * Pair + 1 of a group's factors, then the rows below them.
@@ -114,8 +134,8 @@ F score_rows(const std::int16_t* factors, const float* bias, const I* y, F even,
   }
 }
 
-void score(const std::int16_t* factors, const float* affine, int count, const std::int16_t* y,
-           float* scores) {
+EIGENPOSE_HOT void score(const std::int16_t* factors, const float* affine, int count,
+                         const std::int16_t* y, float* scores) {
   constexpr std::ptrdiff_t kHalf = kShortlistDims / 2;
   I pairs[kHalf];
   for (std::ptrdiff_t pair = 0; pair < kHalf; ++pair) {
@@ -140,7 +160,7 @@ unsigned run_at_most(const float* values, int count, float limit) {
   return found;
 }
 
-float least(const float* values, int count) {
+EIGENPOSE_HOT float least(const float* values, int count) {
   F lanes = load(values);
   for (int i = kLanes; i < count; i += kLanes) {
     lanes = min(lanes, load(values + i));
@@ -148,7 +168,7 @@ float least(const float* values, int count) {
   return smallest(lanes);
 }
 
-int argmin(const float* values, int count) {
+EIGENPOSE_HOT int argmin(const float* values, int count) {
   const float target = least(values, count);
   for (int run = 0; run < count; run += kMaskBits) {
     if (const unsigned found = run_at_most(values + run, count - run, target); found != 0) {
@@ -158,7 +178,7 @@ int argmin(const float* values, int count) {
   return 0;
 }
 
-int list_at_most(const float* values, int count, float limit, int* indices) {
+EIGENPOSE_HOT int list_at_most(const float* values, int count, float limit, int* indices) {
   int listed = 0;
   for (int run = 0; run < count; run += kMaskBits) {
     for (unsigned found = run_at_most(values + run, count - run, limit); found != 0;

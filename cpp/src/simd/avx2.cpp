@@ -1,4 +1,6 @@
 // The kernels on AVX2 with FMA.
+#define EIGENPOSE_SECTION avx2
+
 #include <immintrin.h>
 
 #include <cmath>
@@ -33,6 +35,31 @@ F sub(F a, F b) { return _mm256_sub_ps(a, b); }
 F mul(F a, F b) { return _mm256_mul_ps(a, b); }
 F fma(F a, F b, F c) { return _mm256_fmadd_ps(a, b, c); }
 F min(F a, F b) { return _mm256_min_ps(a, b); }
+F divide(F a, F b) { return _mm256_div_ps(a, b); }
+F square_root(F a) { return _mm256_sqrt_ps(a); }
+F where_less(F a, F b, F value) { return _mm256_and_ps(_mm256_cmp_ps(a, b, _CMP_LT_OQ), value); }
+F bytes_to_floats(const std::uint8_t* from) {
+  return _mm256_cvtepi32_ps(
+      _mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+}
+
+// Broadcasts and blends, which cost less than a gather or than inserts.
+inline void load_neighbours(const float* from, const int* places, F* out) {
+  const auto pair = [&](int lane) {
+    double bits = 0;
+    std::memcpy(&bits, from + places[lane], sizeof bits);
+    return _mm256_set1_pd(bits);
+  };
+  const auto four = [&](int lane) {
+    return _mm256_castpd_ps(_mm256_blend_pd(_mm256_blend_pd(pair(lane), pair(lane + 1), 0xA),
+                                            _mm256_blend_pd(pair(lane + 4), pair(lane + 5), 0xA),
+                                            0xC));
+  };
+  const F a = four(0);
+  const F b = four(2);
+  out[0] = _mm256_shuffle_ps(a, b, 0x88);
+  out[1] = _mm256_shuffle_ps(a, b, 0xDD);
+}
 
 template <F (*Combine)(F, F)> float reduce(F a) {
   a = Combine(a, _mm256_permute2f128_ps(a, a, 1));
@@ -91,6 +118,8 @@ template <int Bits> I shifted_up(I a) { return I(_mm256_slli_epi32(raw(a), Bits)
 template <int Bits> I shifted_down(I a) { return I(_mm256_srli_epi32(raw(a), Bits)); }
 I mul16(I a, I b) { return I(_mm256_mullo_epi16(raw(a), raw(b))); }
 I mul16_high(I a, I b) { return I(_mm256_mulhi_epu16(raw(a), raw(b))); }
+I mul16_rounded(I a, I b) { return I(_mm256_mulhrs_epi16(raw(a), raw(b))); }
+I splat16(int value) { return I(_mm256_set1_epi16(static_cast<short>(value))); }
 I mean16(I a, I b) { return I(_mm256_avg_epu16(raw(a), raw(b))); }
 F as_floats(I a) { return _mm256_castsi256_ps(raw(a)); }
 I high_bytes(I a) { return I(_mm256_srli_epi16(raw(a), 8)); }

@@ -1,4 +1,6 @@
 // The kernels on AVX-512 F and BW.
+#define EIGENPOSE_SECTION avx512
+
 #include <immintrin.h>
 
 #include <cmath>
@@ -35,6 +37,15 @@ F sub(F a, F b) { return _mm512_sub_ps(a, b); }
 F mul(F a, F b) { return _mm512_mul_ps(a, b); }
 F fma(F a, F b, F c) { return _mm512_fmadd_ps(a, b, c); }
 F min(F a, F b) { return _mm512_min_ps(a, b); }
+F divide(F a, F b) { return _mm512_div_ps(a, b); }
+F square_root(F a) { return _mm512_sqrt_ps(a); }
+F where_less(F a, F b, F value) {
+  return _mm512_maskz_mov_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), value);
+}
+F bytes_to_floats(const std::uint8_t* from) {
+  return _mm512_cvtepi32_ps(
+      _mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from))));
+}
 float sum(F a) { return _mm512_reduce_add_ps(a); }
 float smallest(F a) { return _mm512_reduce_min_ps(a); }
 
@@ -47,6 +58,15 @@ F alternate(F a, F b, int first) {
   return _mm512_permutex2var_ps(a, _mm512_add_epi32(even, _mm512_set1_epi32(first)), b);
 }
 F pair_sums(F a, F b) { return add(alternate(a, b, 0), alternate(a, b, 1)); }
+
+inline void load_neighbours(const float* from, const int* places, F* out) {
+  float pairs[2 * kLanes];
+  for (std::ptrdiff_t lane = 0; lane < kLanes; ++lane) {
+    std::memcpy(pairs + 2 * lane, from + places[lane], 2 * sizeof(float));
+  }
+  out[0] = alternate(load(pairs), load(pairs + kLanes), 0);
+  out[1] = alternate(load(pairs), load(pairs + kLanes), 1);
+}
 
 // Each round rotates the eight bits of an element's position by one; four swap row and column.
 inline void transpose(F* rows) {
@@ -81,6 +101,8 @@ template <int Bits> I shifted_up(I a) { return I(_mm512_slli_epi32(raw(a), Bits)
 template <int Bits> I shifted_down(I a) { return I(_mm512_srli_epi32(raw(a), Bits)); }
 I mul16(I a, I b) { return I(_mm512_mullo_epi16(raw(a), raw(b))); }
 I mul16_high(I a, I b) { return I(_mm512_mulhi_epu16(raw(a), raw(b))); }
+I mul16_rounded(I a, I b) { return I(_mm512_mulhrs_epi16(raw(a), raw(b))); }
+I splat16(int value) { return I(_mm512_set1_epi16(static_cast<short>(value))); }
 I mean16(I a, I b) { return I(_mm512_avg_epu16(raw(a), raw(b))); }
 F as_floats(I a) { return _mm512_castsi512_ps(raw(a)); }
 I high_bytes(I a) { return I(_mm512_srli_epi16(raw(a), 8)); }

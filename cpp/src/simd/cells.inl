@@ -90,8 +90,8 @@ constexpr ByteWeights kByteOnes = [] {
 }();
 
 // Every cell is four pixels each way, so the sums are exact in integers.
-void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride, float* scratch, float* cells,
-                  Upcoming& rest) {
+EIGENPOSE_HOT EIGENPOSE_FLATTEN void shrink_usual(const std::uint8_t* data, std::ptrdiff_t stride,
+                                                  float* scratch, float* cells, Upcoming& rest) {
   constexpr std::ptrdiff_t kVectors = kUsualSide / kLanes;
   constexpr std::ptrdiff_t kLine = kUsualSide + kMaxLanes;
   float* const lines = scratch + kMaxLanes / 2;
@@ -156,8 +156,9 @@ template <class Term> float total_of(int count, Upcoming& upcoming, Term term) {
                         : add(add(sums[0], sums[1]), add(sums[kSums - 2], sums[kSums - 1])));
 }
 
-Contrast normalize(float* cells, const float* keep, const float* grey, float grey_share, int count,
-                   float rounding, const Upcoming& given, std::int16_t* fixed) {
+EIGENPOSE_HOT Contrast normalize(float* cells, const float* keep, const float* grey,
+                                 float grey_share, int count, float rounding, const Upcoming& given,
+                                 std::int16_t* fixed) {
   Upcoming upcoming = {given.data, given.offset, given.stride};
   const float mean = grey_share * total_of(count, upcoming, [&](int i, F total) {
                        return fma(load(cells + i), load(grey + i), total);

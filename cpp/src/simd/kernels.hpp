@@ -8,6 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "code.hpp"
 #include "fit_kernels.hpp"
 #include "prefetch.hpp"
 #include "shrink_plan.hpp"
@@ -17,6 +18,7 @@ namespace eigenpose::detail {
 
 constexpr int kMaxLanes = 16;      // floats in the widest vector; buffers are padded to this
 constexpr int kShortlistDims = 16; // leading components that the shortlist sees
+constexpr int kRowsAtOnce = 8;     // that `dots` takes
 constexpr int kMaxComponents = 256;
 constexpr int kUsualSide = 32;                        // of the default model's grid
 constexpr std::ptrdiff_t kPlaneSide = kUsualSide / 2; // of its cells, once halved
@@ -114,13 +116,15 @@ struct Kernels {
   // fixed = round(scale * x). `count` is a multiple of kMaxLanes.
   void (*quantize)(const float* x, int count, float scale, std::int16_t* fixed);
 
-  // residual = (y - sum of weight * mean) / 2. Here and in `dots`, `count` is a multiple of 4.
-  void (*subtract_blend)(const std::int16_t* y, const std::int16_t* const* means,
-                         const float* weights, int count, int size, std::int16_t* residual);
+  // out = kept * from - share * (four weighted rows, one after another). `out` may be `from`. Each
+  // factor of a row is from -1 to 1.
+  void (*subtract_blend)(const std::int16_t* from, float kept, const std::int16_t* rows,
+                         const float* weights, float share, int size, std::int16_t* out);
 
-  // Each row's product with y. `size` is a multiple of 2 * lanes.
-  void (*dots)(const std::int16_t* const* rows, int count, int size, const std::int16_t* y,
-               float* out);
+  // out = gains * (rows y) + offsets, for kRowsAtOnce rows or half as many. `size` is a multiple of
+  // 2 * lanes, and the float arrays have room for kMaxLanes.
+  void (*dots)(const std::int16_t* rows, const float* gains, const float* offsets, int count,
+               int size, const std::int16_t* y, float* out);
 
   // |gains * (factor residual)|^2, or a partial sum as soon as one passes `limit`. The factor is
   // lower triangular. For each kMaxLanes rows and each pair of columns, it holds the panels that
@@ -139,6 +143,7 @@ struct Kernels {
   int (*list_at_most)(const float* values, int count, float limit, int* indices);
 
   FitKernels fit;
+  Code hot_code;
 };
 
 extern const Kernels kScalarKernels;

@@ -1,4 +1,6 @@
 // The kernels on ARM64 NEON.
+#define EIGENPOSE_SECTION neon
+
 #include <arm_neon.h>
 
 #include <cmath>
@@ -26,6 +28,22 @@ F sub(F a, F b) { return vsubq_f32(a, b); }
 F mul(F a, F b) { return vmulq_f32(a, b); }
 F fma(F a, F b, F c) { return vfmaq_f32(c, a, b); }
 F min(F a, F b) { return vminq_f32(a, b); }
+F divide(F a, F b) { return vdivq_f32(a, b); }
+F square_root(F a) { return vsqrtq_f32(a); }
+F where_less(F a, F b, F value) {
+  return vreinterpretq_f32_u32(vandq_u32(vcltq_f32(a, b), vreinterpretq_u32_f32(value)));
+}
+F bytes_to_floats(const std::uint8_t* from) {
+  std::uint32_t bytes = 0;
+  std::memcpy(&bytes, from, sizeof bytes);
+  return vcvtq_f32_u32(vmovl_u16(vget_low_u16(vmovl_u8(vreinterpret_u8_u32(vdup_n_u32(bytes))))));
+}
+inline void load_neighbours(const float* from, const int* places, F* out) {
+  const F a = vcombine_f32(vld1_f32(from + places[0]), vld1_f32(from + places[1]));
+  const F b = vcombine_f32(vld1_f32(from + places[2]), vld1_f32(from + places[3]));
+  out[0] = vuzp1q_f32(a, b);
+  out[1] = vuzp2q_f32(a, b);
+}
 float sum(F a) { return vaddvq_f32(a); }
 float smallest(F a) { return vminvq_f32(a); }
 
@@ -80,6 +98,10 @@ I mul16_high(I a, I b) {
   return vreinterpretq_s32_u16(
       vuzp2q_u16(vreinterpretq_u16_u32(vmull_u16(vget_low_u16(x), vget_low_u16(y))),
                  vreinterpretq_u16_u32(vmull_high_u16(x, y))));
+}
+I mul16_rounded(I a, I b) { return vreinterpretq_s32_s16(vqrdmulhq_s16(halves(a), halves(b))); }
+I splat16(int value) {
+  return vreinterpretq_s32_s16(vdupq_n_s16(static_cast<std::int16_t>(value)));
 }
 I mean16(I a, I b) {
   return vreinterpretq_s32_u16(vrhaddq_u16(unsigned_halves(a), unsigned_halves(b)));

@@ -19,4 +19,13 @@ constexpr int kCacheLine = 64;
 static inline void prefetch(const void* /*base*/, std::ptrdiff_t /*bytes*/ = 0) {}
 #endif
 
+// The items from `from` up to `to`.
+template <class T>
+static inline void prefetch_all(const T* items, std::ptrdiff_t from, std::ptrdiff_t to) {
+  constexpr std::ptrdiff_t kBytes = sizeof(T);
+  for (std::ptrdiff_t at = from * kBytes; at < to * kBytes; at += kCacheLine) {
+    prefetch(items, at);
+  }
+}
+
 } // namespace eigenpose::detail

@@ -84,8 +84,9 @@ void fold(const std::int16_t* __restrict plane, std::int16_t* __restrict folded)
   }
 }
 
-void project_mirrored(const std::int16_t* matrix, const float* gain, int rows, int columns,
-                      const std::int16_t* x, float* out) {
+EIGENPOSE_HOT EIGENPOSE_FLATTEN void project_mirrored(const std::int16_t* matrix, const float* gain,
+                                                      int rows, int columns, const std::int16_t* x,
+                                                      float* out) {
   alignas(kCacheLine) std::int16_t folded[3 * kPlaneCells];
   for (std::ptrdiff_t plane = 0; plane < std::ptrdiff_t{4} * columns; plane += kPlaneCells) {
     fold(x + plane, folded + plane);

@@ -135,12 +135,15 @@ void resample_tiles(const Source& source, int first, const Grid& grid,
   const int reach = kStripSamples / source.step;
   for (int row = 0; row < source.down.cells; row += kLanes) {
     const int bands = source.down.cells - row < kLanes ? source.down.cells - row : kLanes;
+    Span downs[kLanes];
+    for (int band = 0; band < kLanes; ++band) {
+      downs[band] = span_of(source.down, row + band);
+    }
     for (int begin = left, cell = 0; begin < right; begin += reach) {
       const int end = right - begin < reach ? right : begin + reach;
       const Strip strip = strip_of(source, begin, end, scratch);
       for (int band = 0; band < bands; ++band) {
-        sum_band<Reader>(strip, span_of(source.down, row + band),
-                         scratch.bands + std::ptrdiff_t{band} * kBandPitch);
+        sum_band<Reader>(strip, downs[band], scratch.bands + std::ptrdiff_t{band} * kBandPitch);
       }
       transpose_bands<Reader>(scratch.bands, strip.samples, scratch.columns);
       cell = sum_columns<Channels>(spans, cell, cells, begin, end, source.step, scratch.columns,

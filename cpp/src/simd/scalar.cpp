@@ -1,5 +1,7 @@
 // The kernels in portable C++, on 128-bit vectors that a compiler maps to whatever the CPU has.
 
+#define EIGENPOSE_SECTION scalar
+
 #include <cmath>
 #include <cstring>
 
@@ -59,6 +61,20 @@ F sub(F a, F b) { return a - b; }
 F mul(F a, F b) { return a * b; }
 F fma(F a, F b, F c) { return a * b + c; }
 F min(F a, F b) { return lesser(a, b); }
+F divide(F a, F b) {
+  return each<F>([&](int i) { return a[i] / b[i]; });
+}
+F square_root(F a) {
+  return each<F>([&](int i) { return sqrtf(a[i]); });
+}
+F where_less(F a, F b, F value) { return kept_if_less(a, b, value); }
+F bytes_to_floats(const std::uint8_t* from) {
+  return each<F>([&](int i) { return static_cast<float>(from[i]); });
+}
+inline void load_neighbours(const float* from, const int* places, F* out) {
+  out[0] = each<F>([&](int i) { return from[places[i]]; });
+  out[1] = each<F>([&](int i) { return from[places[i] + 1]; });
+}
 
 F swap_pairs(F a) { return F{a[2], a[3], a[0], a[1]}; }
 float sum(F a) {
@@ -101,6 +117,17 @@ I raise_bytes(I a) { return as<I>(as<Halves>(a) << 8); }
 I mul16_high(I a, I b) {
   return each_half(a, b, [](std::uint32_t x, std::uint32_t y) { return x * y >> 16U; });
 }
+// The high half of the product, doubled, and rounded by the low half.
+I mul16_rounded(I a, I b) {
+  const I high = each_half(a, b, [](std::uint32_t x, std::uint32_t y) {
+    return static_cast<std::uint32_t>(static_cast<std::int16_t>(x) *
+                                      static_cast<std::int16_t>(y)) >>
+           16U;
+  });
+  const Halves low = as<Halves>(mul16(a, b)) >> 14;
+  return add16(add16(high, high), as<I>(low - (low >> 1)));
+}
+I splat16(int value) { return splat_bits(static_cast<std::uint16_t>(value) * 0x10001U); }
 I mean16(I a, I b) {
   return each_half(a, b, [](std::uint32_t x, std::uint32_t y) { return (x + y + 1) >> 1U; });
 }

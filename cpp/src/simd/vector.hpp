@@ -13,6 +13,7 @@ template <class T> struct Vector {
 };
 
 template <class V> V lesser(V a, V b) { return a < b ? a : b; }
+template <class V> V kept_if_less(V a, V b, V value) { return a < b ? value : V{}; }
 
 #else
 
@@ -52,6 +53,9 @@ template <class T> struct Vector {
 
 template <class V> V lesser(V a, V b) {
   return V::of([&](auto i) { return a[i] < b[i] ? a[i] : b[i]; });
+}
+template <class V> V kept_if_less(V a, V b, V value) {
+  return V::of([&](auto i) { return a[i] < b[i] ? value[i] : 0; });
 }
 
 #endif

@@ -31,6 +31,13 @@ inline __m512 cvtepi32_ps(__m512i a) {
   return bits_of<__m512>(out);
 }
 
+inline __m512i cvtepu8_epi32(__m128i a) {
+  const auto in = bits_of<std::array<std::uint8_t, 16>>(a);
+  Integers out;
+  std::copy(in.begin(), in.end(), out.begin());
+  return bits_of<__m512i>(out);
+}
+
 inline __m256 cvtpd_ps(__m512d a) {
   const auto in = bits_of<std::array<double, 8>>(a);
   std::array<float, 8> out;
@@ -75,6 +82,7 @@ inline unsigned tzcnt_u32(unsigned a) { return a == 0 ? 32 : __builtin_ctz(a); }
 #define _mm512_madd_epi16 simde_mm512_madd_epi16
 
 #define _mm512_cvtepi32_ps shim::cvtepi32_ps
+#define _mm512_cvtepu8_epi32 shim::cvtepu8_epi32
 #define _mm512_cvtpd_ps shim::cvtpd_ps
 #define _mm512_cvtps_epi32 shim::cvtps_epi32
 #define _mm512_mulhi_epu16 shim::mulhi_epu16

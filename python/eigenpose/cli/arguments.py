@@ -234,7 +234,7 @@ def _augment(text: str) -> str | dict[str, float]:
         return text
     from dataclasses import fields
 
-    from ..training.augment.degradations import Augment
+    from ..training.degradations import Augment
 
     names = [field.name for field in fields(Augment)]
     ranges = {name.strip(): number for name, number in map(_assignment, text.split(","))}

@@ -1,6 +1,8 @@
 """Colour files of more than 8 bits, of which Pillow keeps only the upper 8.
 
-A camera that stores 10 or 12 bits in 16 leaves next to nothing in those.
+A camera that stores 10 or 12 bits in 16 leaves next to nothing in those. No one decoder with
+wheels reads these and all the other formats: libvips lacks HEIC, BMP, PNM and JPEG 2000, and
+OpenImageIO lacks HEIC and AVIF.
 """
 
 from __future__ import annotations

@@ -57,6 +57,7 @@ class Limits(NamedTuple):
     sigma_scale: float = 1.0  # from the covariances' standard error to the real one
     detail: float = 1.0  # the drawn view's misfit at which `distance` is 1
     chroma: float = 1.0  # the same for its colours
+    sure: float = 1.0  # the misfit up to which a second look rules out a side that was never seen
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ class ObjectModel:
     limits: Limits = Limits()  # noqa: RUF009
     in_plane: bool = False
     origin_turns: bool = False  # with the drawing, about its centre
-    measures: tuple[bool, ...] = (False,) * 4  # x, y, roll and scale
+    reach: tuple[float, ...] = (0.0,) * 4  # of the copies' moves: x, y, roll and log scale
     outlined: bool = False  # its drawing may check answers, and be found
     drawing: Drawing | None = None
     circle: Array | None = None  # (2, cell)

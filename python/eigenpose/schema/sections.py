@@ -82,7 +82,7 @@ def _eigenspace(sections: Sections) -> Eigenspace:
 
 def _own_sections(own: ObjectModel) -> Sections:
     manifold, drawing = own.manifold, own.drawing
-    kind = [isinstance(own.label, int), own.in_plane, own.origin_turns, own.outlined, *own.measures]
+    kind = [isinstance(own.label, int), own.in_plane, own.origin_turns, own.outlined]
     box = drawing and [
         *drawing.views.shape[:0:-1],
         *drawing.centre,
@@ -105,6 +105,7 @@ def _own_sections(own: ObjectModel) -> Sections:
         ROOT=manifold.roots,
         GAIN=_floats(manifold.gains),
         PLAC=_floats(manifold.placements),
+        MOVE=_floats(own.reach),
         CIRC=_floats(own.circle),
         DBOX=_floats(box),
         DRAW=None if drawing is None else drawing.views,
@@ -114,7 +115,7 @@ def _own_sections(own: ObjectModel) -> Sections:
 
 
 def _object(sections: Sections, space: Eigenspace) -> ObjectModel:
-    integer, in_plane, origin_turns, outlined, *measures = map(bool, sections["KIND"])
+    integer, in_plane, origin_turns, outlined = map(bool, sections["KIND"])
     name, size = sections["NAME"].tobytes().decode(), len(space.eigenimages)
     period, lowest = sections["POSE"].tolist()
     width, height, x, y = sections["SIZE"].tolist()
@@ -140,7 +141,7 @@ def _object(sections: Sections, space: Eigenspace) -> ObjectModel:
         limits=Limits(*sections["LIMS"].tolist()),
         in_plane=in_plane,
         origin_turns=origin_turns,
-        measures=tuple(measures),
+        reach=tuple(sections["MOVE"].tolist()),
         outlined=outlined,
         drawing=_drawing(sections) if "DRAW" in sections else None,
         circle=sections["CIRC"].reshape(2, -1) if space.circle else None,

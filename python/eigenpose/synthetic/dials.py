@@ -21,16 +21,25 @@ _DIGITS = ("abcdef", "bc", "abdeg", "abcdg", "bcfg", "acdfg", "acdefg", "abc", "
 _LIT = np.array([[stroke in digit for digit in _DIGITS] for stroke in _STROKES])
 
 
-def dial(angle: float, rng: np.random.Generator, size: int = 96, *, varied: bool = False) -> Pixels:
+def dial(
+    angle: float,
+    rng: np.random.Generator,
+    size: int = 96,
+    *,
+    varied: bool = False,
+    tight: bool = False,
+) -> Pixels:
     """One RGB photo of a new dial whose pointer is `angle` degrees clockwise from the top.
 
     The style depends on `rng` alone, so equal generators give one dial at several angles.
     `varied` is what crops from the field add: loose centring, a slanted camera, dark and printed
-    faces, thin needles with counterweights, dirt, and streaks of glare.
+    faces, thin needles with counterweights, dirt, and streaks of glare. `tight` is a meter reader's
+    crop: closely centred on a long, broad pointer.
     """
-    radius = rng.uniform(0.78, 0.98)
+    radius = rng.uniform(0.98, 1.25) if tight else rng.uniform(0.78, 0.98)
+    stray = 0.02 if tight else 0.04
     steps = (np.arange(size) * 2 + 1) / size - 1
-    x, y = np.meshgrid(steps - rng.normal(0, 0.04), rng.normal(0, 0.04) - steps)
+    x, y = np.meshgrid(steps - rng.normal(0, stray), rng.normal(0, stray) - steps)
     x, y = x / radius, y / (radius * rng.uniform(0.93, 1.07))
     if varied:
         x[:], y[:] = _askew(x, y, rng)
@@ -56,6 +65,8 @@ def dial(angle: float, rng: np.random.Generator, size: int = 96, *, varied: bool
     paint(_digits(x, y, rng), ink, 0.9 if rng.random() < 0.8 else 0.0)
 
     outline = rng.uniform((0.6, 0.05, 0.07, 0.0, 0.14), (0.9, 0.3, 0.22, 0.04, 0.32))
+    if tight:
+        outline = rng.uniform((0.6, 0.05, 0.14, 0.01, 0.18), (0.85, 0.25, 0.28, 0.05, 0.34))
     if varied and rng.random() < 0.4:
         outline = rng.uniform((0.65, 0.1, 0.04, 0.01, 0.07), (0.95, 0.45, 0.09, 0.04, 0.16))
     shadow_x, shadow_y = rng.uniform(-0.06, 0.06, 2)

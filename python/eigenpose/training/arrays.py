@@ -4,6 +4,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import lapack
 
 Array: TypeAlias = NDArray[Any]
 
@@ -29,6 +30,20 @@ def mix(weights: Array, stack: Array) -> Array:
     return np.asarray(flat).reshape(len(weights), *stack.shape[1:])
 
 
+def sampled(images: Array, places: Array) -> Array:
+    """Bilinear samples of square (image, row, column, ...) at (row or column, image, y, x)."""
+    count, side = images.shape[:2]
+    down, across = np.clip(places, 0, side - 1.001)
+    row, column = down.astype(np.int32), across.astype(np.int32)
+    first = (np.arange(count, dtype=np.int32)[:, None, None] * side + row) * side + column
+    pixels = images.reshape(count * side * side, *images.shape[3:])
+    shape = first.shape + (1,) * (images.ndim - 3)
+    x, y = ((at - np.floor(at)).reshape(shape) for at in (across, down))
+    a, b, c, d = (pixels.take(first + offset, axis=0) for offset in (0, 1, side, side + 1))
+    top = a + x * (b - a)
+    return np.asarray(top + y * (c + x * (d - c) - top))
+
+
 def second_moments(samples: Array) -> Array:
     """(..., samples, size) to (..., size, size), about zero."""
     return np.asarray(samples.swapaxes(-1, -2) @ samples / samples.shape[-2])
@@ -37,6 +52,13 @@ def second_moments(samples: Array) -> Array:
 def covariances(samples: Array) -> Array:
     """(..., samples, size) to (..., size, size), about the mean."""
     return second_moments(samples - samples.mean(-2, keepdims=True))
+
+
+def whitening(matrices: Array) -> Array:
+    """The lower triangular W of each covariance, with W'W its inverse."""
+    roots = np.linalg.cholesky(matrices.astype(np.float64))
+    # The transpose is in the Fortran order that LAPACK takes.
+    return np.array([lapack.dtrtri(root.T, lower=0)[0].T for root in roots])
 
 
 def unit(vectors: Array) -> Array:

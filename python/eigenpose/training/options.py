@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from ..schema.limits import MAX_COMPONENTS, MAX_RESOLUTION, MIN_RESOLUTION
 from ..schema.records import Region
-from .augment.degradations import PAPER, Augment, Degradation, Variation, widened
+from .degradations import PAPER, Augment, Degradation, Variation, widened
 
 METHODS = ("pi", "ci", "cc", "pe", "circle")
 PRESETS: dict[str, Variation] = {"paper": PAPER, "none": ()}
@@ -77,7 +77,7 @@ def checked_options(
     circle = method == "circle"
     resolution = _whole("resolution", resolution, MIN_RESOLUTION, MAX_RESOLUTION)
     most = min(MAX_COMPONENTS, resolution**2 - 1)
-    components = min(32 if circle else 64, most) if components is None else components
+    components = min(30 if circle else 64, most) if components is None else components
     if not 0 < _number("epsilon", epsilon) < float("inf"):
         raise ValueError(f"epsilon must be above 0, not {epsilon}")
     if not 0 <= _number("false_reject", false_reject) <= 0.5:

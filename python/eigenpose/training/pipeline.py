@@ -10,24 +10,27 @@ import numpy as np
 
 from ..data.images import ImageLike
 from ..schema.records import Contents, Eigenspace, ObjectModel
+from .analyse import flat
 from .analyse import study as studies
 from .analyse.coverage import check_coverage
-from .analyse.morph import Morph
+from .analyse.flicker import with_flicker
+from .analyse.turning import with_true_angles, with_turned_views
 from .augment.copies import Copier
-from .augment.degradations import Degradation
+from .augment.workshop import Workshop
 from .calibrate.calibration import calibrated
 from .calibrate.look_alikes import hue_of, with_look_alikes
+from .degradations import Degradation
 from .fit.circle import with_circle_map
 from .fit.drawing import with_drawing
 from .fit.eigenimages import captured_share, learn_eigenspace
 from .fit.fitting import Fitting
+from .interpolate.morph import Morph
 from .options import Options
-from .prepare import flat
-from .prepare.framing import frame_backdrop, frame_new_object, frame_objects
-from .prepare.outlining import outlined, with_true_angles, with_turned_views
+from .prepare.framing import around, frame_backdrop, frame_new_object, frame_objects
+from .prepare.outlining import outlined
 from .prepare.photos import Series, Shrunk, check_object_count
 from .prepare.view import View
-from .subject import Subject, Workshop
+from .subject import Subject
 
 _FITS_BASIS = 0.6  # of the share of change that the eigenimages capture for the other objects
 
@@ -50,6 +53,7 @@ def learn(
         for (series, template), own in zip(photographed, shrunk, strict=True)
     ]
     del shrunk
+    view = around(view, subjects)
     options, copier = options.within(view.region), Copier(view)
     space = replace(learn_eigenspace(subjects, view, copier, options), backdrop=empty)
     workshop, learned = Workshop(options, space, copier), []
@@ -109,6 +113,7 @@ def _learned(subject: Subject, workshop: Workshop) -> ObjectModel:
     study = studies.with_period(study)
     study = studies.with_own_roll(study)
     study = studies.lined_up(study)
+    study = with_flicker(study)
 
     morphs = [Morph(stretch, study.subject.layers) for stretch in study.stretches]
     fitting = Fitting(study, morphs)

@@ -1,17 +1,13 @@
-"""The values that pass from one stage of training to the next."""
+"""One object's photos, as they pass from one stage of training to the next."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..schema.records import Eigenspace, Label
+from ..schema.records import Label
 from .arrays import Array
-from .augment.copies import Copier
-from .augment.degradations import Degradation
-from .options import Options
 
 
 @dataclass(frozen=True)
@@ -36,6 +32,7 @@ class Subject:
     layers: Array
     scene: Array | None  # (row, column, channel): the backdrop alone, if there is one
     plain: bool  # the backdrop is one even shade, or there is none
+    drifts: bool  # it is not the same in every photo
     size: tuple[float, float]  # the photos' own width and height
     aspect: float  # of the region
     count: int  # of the photos that the caller gave
@@ -56,26 +53,13 @@ class Subject:
     @property
     def still(self) -> Array | None:
         """The backdrop, if it makes a difference that the object may move while that stays."""
-        return None if self.plain else self.scene
+        return None if self.plain or self.swept else self.scene
+
+    @property
+    def swept(self) -> bool:
+        """Whether the camera went round the object, so that each pose has its own backdrop."""
+        return self.has_tilt and self.drifts and not self.plain
 
     @property
     def has_tilt(self) -> bool:
         return not np.isnan(self.poses[0, 1])
-
-
-@dataclass(frozen=True)
-class Workshop:
-    """What every object of a model is learned with."""
-
-    options: Options
-    eigenspace: Eigenspace
-    copier: Copier
-
-    def vectors(self, subject: Subject, layers: Array, draws: Sequence[Degradation]) -> Array:
-        """(photo, draw, cell): the unit vectors of copies of some of the subject's views."""
-        return self.copier.vectors(layers, draws, subject.aspect, subject.still)
-
-    def points(self, subject: Subject, layers: Array, draws: Sequence[Degradation]) -> Array:
-        """The same in the eigenspace."""
-        columns = np.ascontiguousarray(self.eigenspace.eigenimages.T)
-        return self.copier.vectors(layers, draws, subject.aspect, subject.still, columns)

@@ -8,13 +8,13 @@ copies will move it again, so nothing that the photos show is forgotten.
 from __future__ import annotations
 
 import numpy as np
-from scipy import ndimage
 
-from ..arrays import Array
+from ..arrays import Array, sampled
 from ..augment.copies import backdrops
-from ..augment.degradations import Augment, Degradation
-from ..subject import Subject, Workshop
-from .stretches import Stretch
+from ..augment.workshop import Workshop
+from ..degradations import Augment, Degradation
+from ..interpolate.stretches import Stretch
+from ..subject import Subject
 
 _ROUNDS = 3
 _PROBE = 0.3  # of the augmentation's range, for derivatives
@@ -33,6 +33,7 @@ def aligned(
     ]
     photos, aspect = subject.layers, subject.aspect
     moves, moved = np.zeros((len(photos), 4)), photos
+    fills = backdrops(photos)
     for _ in range(_ROUNDS):
         points = workshop.points(subject, moved, draws)
         slopes = (points[:, 1:7] - points[:, 7:]) / (2 * _PROBE)
@@ -44,20 +45,15 @@ def aligned(
         normal = slopes @ slopes.swapaxes(1, 2) + _DAMPING * np.eye(6)
         moves += np.linalg.solve(normal, slopes @ offsets[..., None])[:, :4, 0]
         moves = np.clip(moves - moves.mean(0), -1, 1)
-        fills = backdrops(photos)
-        moved = np.stack(
-            [_warped(*each, aspect) for each in zip(photos, moves * ranges[:4], fills, strict=True)]
-        )
+        each = zip(photos, moves * ranges[:4], fills, strict=True)
+        moved = np.stack([_warped(*own, aspect) for own in each])
     return moved
 
 
 def _warped(photo: Array, move: Array, fill: Array, aspect: float) -> Array:
     dx, dy, roll, zoom = move.tolist()
-    from_y, from_x = Degradation(dx, dy, roll, 1 + zoom).sources(len(photo), aspect)
-    planes = [
-        ndimage.map_coordinates(
-            photo[..., c], [from_y, from_x], order=1, mode="grid-constant", cval=fill[c]
-        )
-        for c in range(photo.shape[2])
-    ]
-    return np.stack(planes, axis=2)
+    side = len(photo)
+    framed = np.broadcast_to(fill, (side + 2, side + 2, len(fill))).copy()
+    framed[1:-1, 1:-1] = photo
+    places = np.array(Degradation(dx, dy, roll, 1 + zoom).sources(side, aspect), np.float32)
+    return np.asarray(sampled(framed[None], places[:, None] + 1)[0])

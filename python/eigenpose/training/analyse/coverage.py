@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
+from ..interpolate.curves import MIN_ANGLES, count_distinct
+from ..interpolate.surfaces import check_spread
 from ..prepare.photos import Series
-from .curves import MIN_ANGLES, count_distinct
-from .surfaces import check_spread
 
 
 def check_coverage(series: Series, method: str) -> None:

@@ -11,8 +11,8 @@ from itertools import combinations
 import numpy as np
 
 from ..arrays import Array, wrapped
-from .curves import Curve, trace
-from .smoother import Smoother
+from ..interpolate.curves import Curve, trace
+from ..interpolate.smoother import Smoother
 
 _FEWEST = 12  # with fewer photos on a curve, none can vouch for another
 _NEAR = 21 / 360  # of the period: from further away, no photo can vouch for another

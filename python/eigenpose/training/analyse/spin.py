@@ -14,6 +14,8 @@ from .rings import Rings, centres, to_pixel, to_place
 _GLANCE = 5  # photos that are enough to rule out nearly every solid
 _SAMPLE = 40  # photos that are enough to learn the part from, and to work on at once
 _MISFIT = 0.12  # share of the part's variation along its rings that a turn may leave unexplained
+_SAMPLING = 2e-3  # of that share: what the pixel grid adds, except at quarter turns
+_ODD = 6.0  # times the logarithm of a rate: how much better than one of 1 it must fit
 _ECCENTRIC = 0.15  # of the part's radius: further from the pivot, its place tells its repeats apart
 
 
@@ -206,7 +208,7 @@ def _follow_labels(
         # A solid seen from above also seems to turn a little. Nothing else may change with it.
         unturned = _fit(rings, seen, 0 * turns).misfit if np.ptp(turns) < 100 else np.inf
         if fit.misfit < min(_MISFIT, 0.2 * unturned):
-            cost = (fit.mean_misfit + 1e-4) * (1 + 0.5 * oddness[best]) / abs(phases[best])
+            cost = (fit.mean_misfit + _SAMPLING) * (1 + _ODD * oddness[best]) / abs(phases[best])
             start = float(expected[0] - own[best] * angles[0])
             lines.append((cost, (float(own[best]), start, repeats, fit)))
     return min(lines, key=lambda line: line[0])[1] if lines else None

@@ -9,11 +9,12 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array
-from ..augment.degradations import Augment, Variation, learning_draws, without_roll
-from ..subject import Subject, Workshop
+from ..augment.workshop import Workshop
+from ..degradations import Augment, Variation, learning_draws, without_roll
+from ..interpolate.stretches import Stretch, steadied, stretches_of
+from ..subject import Subject
 from .align import aligned
 from .mislabels import find_mislabels
-from .stretches import Stretch, steadied, stretches_of
 from .symmetry import NUDGES, find_period, turns_in_plane
 
 _COPIES = 512  # of each photo: eight for each component, so that a covariance is well known
@@ -29,6 +30,7 @@ class Study:
     copies: Array  # (photo, draw, component)
     stretches: list[Stretch]
     in_plane: bool = False
+    bands: Array | None = None  # (photo, draw, component): the changes that flicker makes
     mislabelled: tuple[Mapping[str, object], ...] = ()
 
     @property

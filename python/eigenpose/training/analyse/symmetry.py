@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
-from ..arrays import Array
-from ..augment.degradations import Degradation
-from ..fit.manifold import Misses, constrain, view_gaussians
-from ..fit.tables import whitening
-from .curves import Curve, count_distinct
-from .stretches import Stretch, steadied, stretches_of
+from ..arrays import Array, whitening
+from ..degradations import Degradation
+from ..interpolate.curves import Curve, count_distinct
+from ..interpolate.gaussians import Misses, constrain, view_gaussians
+from ..interpolate.stretches import Stretch, steadied, stretches_of
 
 _MOST_FOLDS = 60
 _PLACES = 23
@@ -41,22 +40,26 @@ def find_period(stretch: Stretch, copies: Array, poses: Array) -> float:
         tilts = np.quantile(poses[:, 1], (np.arange(_PLACES) * 10 % _PLACES + 0.5) / _PLACES)
         places, ahead = np.c_[low + turns, tilts], np.array([1.0, 0.0])
     spread = view_gaussians(stretch, own, "pi", places).covariances
-    spread = spread + Misses(stretch, own[:, :32], places).covariances()
-    factors, points, spacing = whitening(constrain(spread, "pi")), own[:, 0], along.spacing
+    misses = Misses(stretch, own[:, :32], places).covariances()
+    wide, narrow = (whitening(constrain(each, "pi")) for each in (spread + misses, spread))
+    points, spacing = own[:, 0], along.spacing
 
-    def offsets(turn: float, lag: float = 0) -> Array:
+    def offsets(turn: float, factors: Array, lag: float = 0) -> Array:
         start = places + lag * ahead
         change = stretch.at(start + turn * ahead, points) - stretch.at(start, points)
         seen = axis.closed | (turns + turn + spacing <= high - low)
         return np.asarray(np.einsum("kij,kj->ki", factors[seen], change[seen]))
 
-    def apart(turn: float) -> float:
-        return float(np.quantile(np.sum(offsets(turn) ** 2, axis=1), 0.9))
+    def apart(turn: float, factors: Array = wide) -> float:
+        return float(np.quantile(np.sum(offsets(turn, factors) ** 2, axis=1), 0.9))
 
-    def only_noise(turn: float) -> bool:
-        """A mark shows in one view and the next, and sensor noise does not."""
-        here = offsets(turn)
-        return bool(abs(np.sum(here * offsets(turn, spacing))) < 0.3 * np.sum(here**2))
+    def alike(turn: float) -> bool:
+        # Where photos fold onto photos, the estimate is off alike at both ends of the turn.
+        factors = narrow if _in_step(stretch, turn) else wide
+        distance, here = apart(turn, factors), offsets(turn, factors)
+        # A mark shows in one view and the next, and sensor noise does not.
+        noise = abs(np.sum(here * offsets(turn, factors, spacing))) < 0.3 * np.sum(here**2)
+        return distance < _ALIKE or (distance < _NOISIEST and bool(noise))
 
     for folds in range(_MOST_FOLDS, 1, -1):
         period = 360 / folds
@@ -64,15 +67,22 @@ def find_period(stretch: Stretch, copies: Array, poses: Array) -> float:
         short = not axis.closed and high - low < 1.5 * period + 2 * spacing
         if short or count_distinct(poses[:, 0], period) < 3:
             continue
-        distance = apart(period)
         if (
-            (distance < _ALIKE or (distance < _NOISIEST and only_noise(period)))
+            alike(period)
             # An object that looks the same from everywhere has no period.
-            and apart(period / 2) > 3 * max(distance, _ALIKE)
+            and apart(period / 2) > 3 * max(apart(period), _ALIKE)
             and _predicts_better(poses, period, steadied(copies), stretch.error)
         ):
             return period
     return 360.0
+
+
+def _in_step(stretch: Stretch, turn: float) -> bool:
+    curve = stretch.poses
+    if not isinstance(curve, Curve) or stretch.scattered:
+        return False
+    nearest = curve.apart(curve.stations + turn, curve.stations).min(1)
+    return bool(np.median(nearest) < 0.1 * curve.spacing)
 
 
 def _predicts_better(poses: Array, period: float, points: Array, error: float) -> bool:

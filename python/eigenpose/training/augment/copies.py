@@ -14,8 +14,8 @@ from scipy import sparse
 
 from ... import _core
 from ..arrays import Array
+from ..degradations import FAINT_EVERY, Degradation
 from ..prepare.view import WHOLE, View, source_side
-from .degradations import Degradation
 
 # A camera's own grey weighs red, green and blue unlike the core, and arrays come in either order.
 _GREYS = np.array([[0.25, 0.5, 0.25], [0.299, 0.587, 0.114], [0.114, 0.587, 0.299]], np.float32)
@@ -52,7 +52,8 @@ class Copier:
             # Elsewhere it is mostly backdrop, but may be more of what the edge shows.
             warp = self._warp(draw, aspect, extend_edges=continues or n % 8 == 7)
             grey = n // 3 % len(sources)
-            if scene is not None and n % 3:
+            # A faint draw hardly moves, and a doubtful outline would only take it from the photo.
+            if scene is not None and n % 3 and n % FAINT_EVERY:
                 front, covered, behind = (part[grey] for part in parts)
                 still = replace(draw, dx=0, dy=0, roll=0, scale=1)
                 backdrop = self._warp(still, aspect, extend_edges=True) @ behind
@@ -91,6 +92,11 @@ class Copier:
         grids = np.ascontiguousarray(grids.reshape(shape).transpose(2, 0, 1, 3))
         if shape[3] == 3:
             grids *= np.array([1 + draw.warmth / 2, 1 + draw.tint, 1 - draw.warmth / 2], np.float32)
+        if draw.flicker:
+            turns = draw.flicker_bands * (np.arange(side) + 0.5) / side + draw.flicker_phase
+            grids *= (1 + draw.flicker * np.sin(2 * np.pi * turns)).astype(np.float32)[
+                :, None, None
+            ]
         if draw.gamma != 1:
             # The parabola that is closest to the power, which costs a tenth as much.
             grids += np.float32(1.4 * np.log(draw.gamma)) * grids * (grids - 1)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 
 from ...schema.records import Limits, ObjectModel
-from ..analyse.morph import Morph
 from ..analyse.study import Study
 from ..fit.fitting import Fitting
-from . import holdout
+from ..interpolate.morph import Morph
+from . import gaps, holdout
 from .errors import expected_errors, sigma_scale
 from .limits import clear_distance, first_limit, second_limits
 
@@ -30,7 +30,7 @@ def calibrated(
     clear = clear_distance(study, probes, limit)
     if model.drawing and model.drawing.spin and probes.errors.mean() > _PRECISE * study.period:
         clear = 0
-    detail, chroma = second_limits(study, model, folds[0], morphs)
+    detail, chroma, sure = second_limits(study, model, folds[0], morphs)
 
     # A circle map is chosen for its speed, so it gets a second look only where the first is blind.
     if detail > _USELESS or (study.workshop.eigenspace.circle and clear > 0):
@@ -38,14 +38,19 @@ def calibrated(
     # Scattered photos stray as frames will, so their copies stray further than any frame.
     scattered = any(stretch.scattered for stretch in study.stretches)
     scale = min(sigma_scale(probes, limit, 2 if scattered else None), 1e8)
-    errors = expected_errors(study, folds, unseen, scale * probes.spreads[:, 0])
+    twins = [
+        gaps.twins(stretch, knots.means, knots.covariances.mean(0))
+        for stretch, knots in zip(study.stretches, fitting.knots(), strict=True)
+    ]
+    errors = expected_errors(study, folds, unseen, scale, twins)
 
     at_knots = model.manifold.errors.copy()
+    at_knots[:, 0] *= errors.widenings
     at_knots[:, 1] = errors.floors
     added = max(float(probes.errors.mean() - probes.errors[:, 0].mean()), 0)
     return replace(
         model,
         manifold=replace(model.manifold, errors=at_knots),
-        limits=Limits(limit, clear, scale, detail, chroma),
+        limits=Limits(limit, clear, scale, detail, chroma, sure),
         notes=model.notes | {"error": errors.mean, "error_degraded": errors.mean + added},
     )

@@ -11,15 +11,19 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import spatial
 
-from ..analyse.curves import Curve
-from ..analyse.stretches import Stretch
 from ..analyse.study import Study
 from ..arrays import Array, thinned
+from ..interpolate.curves import Curve
+from ..interpolate.stretches import Stretch
+from .gaps import slips
 from .holdout import Answers, places_of, without
 
 # The discount fades out as both of these run through their ranges: how far apart neighbouring
 # photos are over any two, and the median held-out error in gaps.
-_SHUFFLED, _LOST = (0.84, 0.93), (0.6, 1.0)
+_SHUFFLED, _LOST = (0.83, 0.92), (0.5, 0.9)
+# Between close photos it also fades with the share of held-out errors that are this many gaps.
+_STRAY, _STRAYS, _CLOSE = 4.0, (0.05, 0.15), 17.0
+_NARROWEST_GAP = 10.0  # degrees: among closer photos, an error of many gaps is not lost
 # Past this many degrees between them, even true neighbours are no more alike than any two photos.
 # The discount then holds unless their unit vectors are this far apart, as those of noise are.
 _TOO_SPARSE, _UNRELATED = 37.0, (0.9, 1.1)
@@ -29,52 +33,89 @@ _MORPHED = (12.0, 25.0, 55.0, 65.0), (1.25, 0.45, 0.45, 1.0)
 _WORST = 1.5  # gaps: where the discount holds, a larger error is a flip that the wider gap caused
 _WINDOW = 0.9  # of the spacing of the views: a knot's floor comes from the errors this near
 _NARROWEST_WINDOW = 15.0  # degrees in a full turn
-_POOLED = 0.3  # the share that comes from the whole stretch
 _FLIP = 20.0  # degrees; a larger error is another explanation, which sigma does not describe
+_TWIN_CHANCE = 0.15  # that an answer with a twin in a gap is that twin's
+_TWIN_FLOOR = 10.0  # degrees: too vague to act on
+
+# Between dense views, held-out errors beyond this many sigmas are the labels'. A new frame has
+# this share of their variance, since it meets its neighbours' wrong labels but has none of its own.
+_EXPLAINED, _LABELS_SHARE = 1.5, 0.5
+_DENSE = (12.0, 20.0)  # degrees between views, over which the gaps' own errors come to hide those
 
 
 @dataclass(frozen=True)
 class Errors:
     mean: float  # degrees, for clean frames at any pose
-    floors: Array  # for each knot, the standard error of a clean frame
+    # For each knot: the factor on its spread beyond the object's own, and a standard error that
+    # every frame has however well it fits.
+    widenings: Array
+    floors: Array
 
 
-def expected_errors(study: Study, folds: list[Array], answers: Answers, sigmas: Array) -> Errors:
-    """`sigmas` are those that the same photos get without a floor."""
+def expected_errors(
+    study: Study, folds: list[Array], answers: Answers, scale: float, twins: list[Array]
+) -> Errors:
+    """`scale` is the object's factor on the spread, and `twins` are those of each stretch."""
     order = np.full(len(study.subject.poses), -1)
     order[answers.photos] = np.arange(len(answers.photos))
     trials = [without(study, fold) for fold in folds]
-    means, floors = [], []
-    for number, stretch in enumerate(study.stretches):
+    means, widenings, floors = [], [], []
+    for number, (stretch, twin) in enumerate(zip(study.stretches, twins, strict=True)):
         poses, knots = stretch.poses, stretch.poses.knot_places
+        widenings.append(np.maximum(slips(stretch, knots) / scale, 1))
         rows = np.concatenate([order[poses.photos[np.isin(poses.photos, f)]] for f in folds])
         if not rows.size:
             floors.append(np.full(len(knots), poses.spacing))
             continue
         held = [places_of(study, fold)[number] for fold in folds]
-        had = [t.stretches[number].difficulty(at) for t, at in zip(trials, held, strict=True)]
-        ratios = np.minimum(stretch.difficulty(knots)[:, None] / np.concatenate(had), 1)
-        if isinstance(poses, Curve) and not stretch.scattered:
-            left = np.interp(poses.gaps[poses.locate(knots)[0]], *_MORPHED)
-            ratios = np.minimum(ratios * left[:, None], 1)
-        trust = 1 - _disorder(stretch, study.copies[poses.photos], answers.near_errors[rows, 0])
-        trust *= study.subject.groups is None or not stretch.scattered
-        worst = max(_FLIP, _WORST * poses.spacing)
-        near = np.minimum(answers.near_errors[rows, 0], worst)
-        errors = near if trust and not stretch.scattered else answers.errors[rows, 0]
+        fits = [(trial.stretches[number], at) for trial, at in zip(trials, held, strict=True)]
+        errors, near = answers.errors[rows, 0], answers.near_errors[rows, 0]
+        trust = 1 - _disorder(stretch, study.copies[poses.photos], near)
+        discounts = _discounts(stretch, np.concatenate([fit.difficulty(at) for fit, at in fits]))
+        if stretch.scattered and study.subject.groups is not None:
+            discounts = np.ones_like(discounts)
+        window, worst = _window(stretch, np.concatenate(held)), max(_FLIP, _WORST * poses.spacing)
+        if trust and not stretch.scattered:
+            errors = errors - np.maximum(near - worst, 0)
+        mean = np.sum(window * discounts**trust * errors, axis=1) + _TWIN_CHANCE * twin
+        means.append(mean[poses.outside(knots) <= 0])
 
-        width = max(_WINDOW * poses.spacing, _NARROWEST_WINDOW * poses.period / 360)
-        window = np.exp(-0.5 * (poses.apart(knots, np.concatenate(held)) / width) ** 2)
-        window += _POOLED * window.mean(1, keepdims=True) + 1e-12
-        window /= window.sum(1, keepdims=True)
+        slipped = np.concatenate([slips(fit, at) for fit, at in fits])
+        sigmas = trust * np.maximum(slipped, scale) * answers.spreads[rows, 0]
+        excess = discounts ** (2 * trust) * (np.minimum(near, worst) ** 2 - sigmas**2)
+        if isinstance(poses, Curve) and not stretch.scattered:
+            excess = (1 - trust) ** 2 * excess + trust * _label_variance(poses, near, sigmas)
         # Among scattered photos a few flips are other explanations, which sigma does not describe.
-        counted = (
-            window * (near < worst) if stretch.scattered and np.mean(near < worst) > 0.7 else window
-        )
-        excess = (ratios**trust * near) ** 2 - sigmas[rows] ** 2
-        floors.append(np.sqrt((np.sum(counted * excess, axis=1) / counted.sum(1)).clip(0)))
-        means.append(np.sum(window * ratios**trust * errors, axis=1)[poses.outside(knots) <= 0])
-    return Errors(float(np.concatenate(means).mean()), np.concatenate(floors) + 0.01)
+        if stretch.scattered and np.mean(near < worst) > 0.7:
+            window = window * (near < worst)
+        floor = np.sqrt(np.maximum(np.sum(window * excess, axis=1) / window.sum(1), 0))
+        floors.append(np.maximum(floor, _TWIN_FLOOR * (twin > 0)) + 0.01)
+    return Errors(float(np.concatenate(means).mean()), *map(np.concatenate, (widenings, floors)))
+
+
+def _label_variance(curve: Curve, errors: Array, sigmas: Array) -> float:
+    """What sloppy labels add. They show at most photos, where a hard view shows at a few."""
+    usual = np.minimum(errors, 4 * np.median(errors))
+    variance = np.mean(usual**2) - (_EXPLAINED * np.median(sigmas)) ** 2
+    return float(max(variance, 0) * np.interp(curve.spacing, _DENSE, (_LABELS_SHARE, 0)))
+
+
+def _discounts(stretch: Stretch, had: Array) -> Array:
+    """(knot, photo): a new frame's error over that of a held-out photo, which `had` it so hard."""
+    poses, knots = stretch.poses, stretch.poses.knot_places
+    ratios = np.minimum(stretch.difficulty(knots)[:, None] / had, 1)
+    if isinstance(poses, Curve) and not stretch.scattered:
+        ratios *= np.interp(poses.gaps[poses.locate(knots)[0]], *_MORPHED)[:, None]
+    return np.asarray(np.minimum(ratios, 1))
+
+
+def _window(stretch: Stretch, places: Array) -> Array:
+    """(knot, place): weights of which half are near the knot, and half on the whole stretch."""
+    poses = stretch.poses
+    width = max(_WINDOW * poses.spacing, _NARROWEST_WINDOW * poses.period / 360)
+    window = np.exp(-0.5 * (poses.apart(poses.knot_places, places) / width) ** 2)
+    window += window.mean(1, keepdims=True) + 1e-12
+    return np.asarray(window / window.sum(1, keepdims=True))
 
 
 def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
@@ -84,12 +125,13 @@ def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
     apart = poses.apart(poses.stations[some], poses.stations)
     lengths = spatial.distance.cdist(means[some], means) / np.linalg.norm(means, axis=1).mean()
     neighbours = np.take_along_axis(lengths, np.argsort(apart, axis=1)[:, 1:3], axis=1).mean()
-    lost = np.interp(np.median(errors) / poses.spacing, _LOST, (0, 1))
+    gaps = errors / max(poses.spacing, _NARROWEST_GAP)
+    lost = np.interp(np.median(gaps), _LOST, (0, 1))
     if poses.spacing > _TOO_SPARSE:
         return float(lost * np.interp(neighbours, _UNRELATED, (0, 1)))
-    return float(
-        lost * np.interp(neighbours / (lengths[apart > 0].mean() + 1e-9), _SHUFFLED, (0, 1))
-    )
+    shuffled = np.interp(neighbours / (lengths[apart > 0].mean() + 1e-9), _SHUFFLED, (0, 1))
+    close = poses.spacing < _CLOSE and isinstance(poses, Curve) and not stretch.scattered
+    return float(max(lost * shuffled, close * np.interp(np.mean(gaps > _STRAY), _STRAYS, (0, 1))))
 
 
 def sigma_scale(probes: Answers, limit: float, draws: int | None) -> float:

@@ -11,7 +11,7 @@ from ...schema.records import Contents, ObjectModel
 from ...schema.sections import to_bytes
 from ..analyse.study import Study
 from ..arrays import Array, arc_degrees
-from ..augment.degradations import checking_draws
+from ..degradations import checking_draws
 from ..fit.fitting import Fitting
 
 _FOLDS = 3  # so that a held-out photo on a turntable keeps both its neighbours

@@ -6,10 +6,10 @@ import numpy as np
 
 from ... import _core
 from ...schema.records import ObjectModel
-from ..analyse.morph import Morph
 from ..analyse.study import Study
 from ..arrays import Array, thinned
 from ..fit.drawing import with_drawing
+from ..interpolate.morph import Morph
 from ..options import FALSE_REJECT
 from .holdout import Answers, engine_of, without
 
@@ -29,6 +29,10 @@ _ALWAYS_CLEAR = 0.1  # of the limit, for probes that know their own covariances 
 # The drawn view's limits: what any spoiled frame may add, and a multiple of the held-out misfit.
 _DETAIL, _CHROMA = (0.06, 0.8), (0.05, 0.8)
 _MOST_DETAIL, _MOST_CHROMA = 0.3, 0.12  # fewer views may cost answers, but never trust
+# A side that was never photographed may resemble one that was, and cannot be heard as a rival. So
+# an arc allows less for spoiled frames, and dense views less of the misfit across wider gaps.
+_ARC_DETAIL, _ARC_HELD_OUT, _ARC_CLEAR = 0.02, ((10.0, 30.0), (0.3, 0.8)), 0.7
+_UNSEEN_TILT = 1.3  # times that: tilts past the edge are less like those within than sides are
 _SCATTERED = 2.0  # times the held-out misfit, with no cap: these photos do differ so much
 _FITTED_PHOTOS = 48
 _AMPLE_CELLS, _LEAST_FLAT_DETAIL = 2500, 0.08  # for the drawing of a flat part
@@ -67,18 +71,23 @@ def clear_distance(study: Study, probes: Answers, limit: float) -> float:
     trust = np.interp(spacing, [_DENSE, _SPARSE], [1, 0])
     unseen_colour = study.subject.layers.shape[3] == 4 and not study.workshop.options.color
     share = _CLEAR_IN_COLOUR if unseen_colour else _CLEAR
+    trust *= _ARC_CLEAR if _has_unseen_side(study) else 1
     return float(trust * np.sqrt(max(np.quantile(probes.misfits, share) / limit, _ALWAYS_CLEAR)))
+
+
+def _has_unseen_side(study: Study) -> bool:
+    return not study.in_plane and not study.stretches[0].poses.sheet.turn.closed
 
 
 def second_limits(
     study: Study, model: ObjectModel, fold: Array, morphs: list[Morph]
-) -> tuple[float, float]:
-    """Those of detail and chroma, from the fits of a drawing that was made without `fold`."""
+) -> tuple[float, float, float]:
+    """`detail`, `chroma` and `sure`, from the fits of a drawing that was made without `fold`."""
     if study.subject.template is not None:  # nothing shows how its specimens differ
         assert model.drawing is not None
         # The fewer its cells, the more places match it by chance.
         share = min(model.drawing.views[0, 0].size / _AMPLE_CELLS, 1)
-        return max(share * _MOST_DETAIL, _LEAST_FLAT_DETAIL), _MOST_CHROMA
+        return max(share * _MOST_DETAIL, _LEAST_FLAT_DETAIL), _MOST_CHROMA, 1
     subject, trial = study.subject, without(study, fold)
     pairs = zip(trial.stretches, morphs, strict=True)
     drawn = with_drawing(model, trial, [Morph(own, subject.layers, known) for own, known in pairs])
@@ -86,9 +95,15 @@ def second_limits(
     engine = engine_of(study, drawn)
     fits = _core.fit_photos(engine, subject.layers[fold, ..., :-1], subject.poses[fold])
     detail, chroma = np.quantile(fits[:, :2], 0.8, axis=0).tolist()
-    if any(stretch.scattered for stretch in study.stretches):
-        return _DETAIL[0] + _SCATTERED * detail, _CHROMA[0] + _SCATTERED * chroma
+    spacing = max(stretch.poses.spacing for stretch in study.stretches)
+    # Across wide gaps, a held-out misfit shows the gap, and not how photos of one pose differ.
+    if spacing < _SPARSE and any(stretch.scattered for stretch in study.stretches):
+        return _DETAIL[0] + _SCATTERED * detail, _CHROMA[0] + _SCATTERED * chroma, 1
+    sure = _ARC_DETAIL + float(np.interp(spacing, *_ARC_HELD_OUT)) * detail
+    if not _has_unseen_side(study):
+        sure = _UNSEEN_TILT * sure if subject.has_tilt else 1
     return (
         min(_DETAIL[0] + _DETAIL[1] * detail, _MOST_DETAIL),
         min(_CHROMA[0] + _CHROMA[1] * chroma, _MOST_CHROMA),
+        sure,
     )

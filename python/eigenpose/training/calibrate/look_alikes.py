@@ -10,8 +10,9 @@ from ... import _core
 from ...schema.records import Contents, ObjectModel
 from ...schema.sections import to_bytes
 from ..arrays import Array, thinned
-from ..augment.degradations import Degradation
-from ..subject import Subject, Workshop
+from ..augment.workshop import Workshop
+from ..degradations import Degradation
+from ..subject import Subject
 
 _PHOTOS = 24  # of each object, tried against the others
 _CONFUSED = 0.25  # the share of them that makes a pair look-alikes

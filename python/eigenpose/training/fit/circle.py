@@ -9,7 +9,7 @@ import numpy as np
 from ...schema.records import ObjectModel
 from ..analyse.study import Study
 from ..arrays import Array, wrapped
-from ..augment.degradations import checking_draws, learning_draws
+from ..degradations import checking_draws, learning_draws
 from .fitting import CIRCLE_SLIP
 
 _FOLDS = 6

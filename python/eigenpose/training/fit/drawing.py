@@ -9,9 +9,9 @@ import numpy as np
 from scipy import ndimage
 
 from ...schema.records import Axis, Drawing, ObjectModel, Region, Sheet
-from ..analyse.morph import Morph
 from ..analyse.study import Study
 from ..arrays import Array, thinned
+from ..interpolate.morph import Morph
 from ..prepare.view import WHOLE
 from ..subject import Subject
 

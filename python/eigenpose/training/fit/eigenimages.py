@@ -6,21 +6,20 @@ import numpy as np
 from scipy import linalg
 
 from ...schema.records import Eigenspace
-from ..arrays import Array
+from ..arrays import Array, second_moments
 from ..augment.copies import Copier, cosine_rows
-from ..augment.degradations import learning_draws
+from ..degradations import learning_draws
 from ..options import Options
 from ..prepare.view import View
 from ..subject import Subject
 
 _PHOTOS = 48  # of each object
+_FEWEST_SPECIMENS = 3  # in a run of neighbours, to show how they differ
 _RIDGE = 1e-3  # of the mean variance within a view
 _MIRRORED_RESOLUTION = 16
 # With fewer objects or sparser views, eigenimages of their own are measurably better.
 _MIRRORED_OBJECTS, _MIRRORED_PHOTOS = 8, 16
-# The most variance that mirrored rows may leave out, over what free rows do. A circle map's angle
-# does not come from the eigenimages, so it can spare more.
-_MIRRORED_LOSS, _MIRRORED_CIRCLE_LOSS = 1.45, 3.5
+_MIRRORED_LOSS = 1.45  # the most variance that they may leave out, over what free rows do
 
 
 def learn_eigenspace(
@@ -34,6 +33,9 @@ def learn_eigenspace(
         runs = np.array_split(subject.layers, min(len(subject.layers), _PHOTOS))
         some = np.stack([run[0] if subject.has_tilt else run.mean(0) for run in runs])
         scatter.add(copier.vectors(some, draws, subject.aspect, subject.still, cosines))
+        if len(runs[-1]) >= _FEWEST_SPECIMENS and not subject.has_tilt:
+            own = copier.vectors(subject.layers, draws[:1], subject.aspect, columns=cosines)[:, 0]
+            scatter.add_looks([run - run.mean(0) for run in np.array_split(own, len(runs))])
     eigenimages, mirrored = scatter.basis(options)
     return Eigenspace(
         eigenimages=eigenimages,
@@ -62,6 +64,7 @@ class _Scatter:
         self._kept = self._kept[:1024]
         size = len(self._kept)
         self._within, self._between = np.zeros((size, size)), np.zeros((size, size))
+        self._looks = np.zeros((size, size))
         self._sum, self._objects, self._photos = np.zeros(size), 0, 0
 
     def cosines(self) -> Array:
@@ -78,6 +81,13 @@ class _Scatter:
         self._objects += 1
         self._photos += len(copies)
 
+    def add_looks(self, runs: list[Array]) -> None:
+        """Take how an object's photos differ from their neighbours' mean.
+
+        That is noise when the rows are put in order, but no reason to keep a row.
+        """
+        self._looks += second_moments(np.concatenate(runs))
+
     def basis(self, options: Options) -> tuple[Array, bool]:
         """Orthonormal rows, with those that best tell views apart first, and whether they mirror.
 
@@ -87,24 +97,25 @@ class _Scatter:
         mean = self._sum / self._objects
         within = self._within / self._objects
         total = within + self._between / self._objects - np.outer(mean, mean)
+        within = within + self._looks / self._objects
         columns = self._directions(total, within, np.arange(len(total)), self._components)
         mirrored = False
-        if loss := self._loss_to_spare(options):
+        if self._may_mirror(options):
             others = self._mirrored(total, within)
-            if mirrored := _left_out(total, others) <= loss * _left_out(total, columns):
+            if mirrored := _left_out(total, others) <= _MIRRORED_LOSS * _left_out(total, columns):
                 columns = others
         return np.asarray(_orthonormal(self._images(columns).T).T, np.float32), mirrored
 
-    def _loss_to_spare(self, options: Options) -> float:
-        """How much mirrored rows may leave out, or 0 if they are not to be tried."""
+    def _may_mirror(self, options: Options) -> bool:
         mask = self._view.mask
-        symmetric = np.array_equal(mask, mask[::-1]) and np.array_equal(mask, mask[:, ::-1])
-        if not symmetric or self._view.resolution != _MIRRORED_RESOLUTION:
-            return 0
-        if options.method == "circle":
-            return _MIRRORED_CIRCLE_LOSS
-        dense = self._photos >= _MIRRORED_PHOTOS * self._objects
-        return _MIRRORED_LOSS if dense and self._objects >= _MIRRORED_OBJECTS else 0
+        return (
+            np.array_equal(mask, mask[::-1])
+            and np.array_equal(mask, mask[:, ::-1])
+            and self._view.resolution == _MIRRORED_RESOLUTION
+            and options.method != "circle"
+            and self._objects >= _MIRRORED_OBJECTS
+            and self._photos >= _MIRRORED_PHOTOS * self._objects
+        )
 
     def _mirrored(self, total: Array, within: Array) -> Array:
         """Columns that are even or odd each way, in the turns that `projection.hpp` knows."""

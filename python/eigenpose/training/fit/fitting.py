@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ...schema.records import ObjectModel
-from ..analyse.curves import lowest_angle
-from ..analyse.morph import Morph, filling_gaps
-from ..analyse.stretches import Stretch
 from ..analyse.study import Study
-from ..arrays import Array
-from ..augment.degradations import learning_draws
-from .manifold import Knots, Misses, view_gaussians
+from ..arrays import Array, second_moments
+from ..degradations import learning_draws
+from ..interpolate.curves import lowest_angle
+from ..interpolate.gaussians import Knots, Misses, view_gaussians
+from ..interpolate.morph import Morph, filling_gaps
+from ..interpolate.stretches import Stretch
 from .tables import joined, tabulate, with_lattices
 
 # Degrees by which a circle map may miss before the distance suffers. Frames that miss by several
 # times this come out unknown, which bounds the error of those that are ok.
 CIRCLE_SLIP = 2.0
 
-_MADE_UP_MISS = 9.0  # times their misses: made-up views predict each other too well
+# Made-up views predict each other far too well, so their misses show only which way a real frame
+# will stray. How far comes from the photos' own misses; these are the shares of each.
+_MADE_UP_MISS, _PHOTO_MISS = 2.0, 0.5
 
 
 @dataclass(frozen=True)
@@ -28,10 +30,19 @@ class _Part:
     """What one stretch contributes."""
 
     knots: Knots
-    misses: Misses
-    miss_weight: float
-    stations: Array  # the places that `misses` has
+    misses: Misses  # at the photos
+    made_up: Misses | None  # at the photos and the views between them
     outside: Array
+
+    def widened(self, unseen: Array | None) -> Knots:
+        """With the misses, but for those at the `unseen` places."""
+        own = self.misses.covariances(unseen)
+        if self.made_up is None:
+            return self.knots.widened(own)
+        # A made-up view beside a photo shares its miss.
+        between = self.made_up.covariances(unseen, reach=0.51)
+        between *= _MADE_UP_MISS * np.einsum("kii->", own) / np.einsum("kii->", between)
+        return self.knots.widened(between + _PHOTO_MISS * own.mean(0))
 
 
 class Fitting:
@@ -50,39 +61,37 @@ class Fitting:
         ]
 
     def _part(self, stretch: Stretch, morph: Morph | None) -> _Part:
-        copies, weight = self._study.copies[stretch.poses.photos], 1.0
+        poses, copies = stretch.poses, self._study.copies[stretch.poses.photos]
+        places = poses.knot_places
+        misses, between = Misses(stretch, copies, places), None
+        bands = self._study.bands
+        banding = 0.0 if bands is None else second_moments(stretch.at(places, bands[poses.photos]))
         if morph and (filled := filling_gaps(morph)):
             real = stretch.station_means(copies)
-            stretch, made_up, weight = *filled, _MADE_UP_MISS
+            stretch, made_up = filled
             copies = np.empty((len(made_up), *real.shape[1:]), real.dtype)
             copies[~made_up] = real
             copies[made_up] = self._study.copies_of(morph.at(stretch.poses.stations[made_up]))
-        poses = stretch.poses
-        places = poses.knot_places
+            between = Misses(stretch, copies, places)
         knots = view_gaussians(stretch, copies, self._method, places, self._moves)
         if self._circle:
             slip = knots.slopes * (CIRCLE_SLIP / poses.step)
             knots = knots.widened(slip.swapaxes(1, 2) @ slip)
-        misses = Misses(stretch, copies, places)
-        return _Part(knots, misses, weight, poses.stations, poses.outside(places))
+        return _Part(replace(knots, banding=banding), misses, between, poses.outside(places))
+
+    def knots(self, unseen: list[Array] | None = None) -> list[Knots]:
+        """For each stretch. `unseen` has the places whose misses its covariances must not know."""
+        return [part.widened(unseen[i] if unseen else None) for i, part in enumerate(self._parts)]
 
     def model(self, unseen: list[Array] | None = None) -> ObjectModel:
-        """Uncalibrated, and with no drawing.
-
-        `unseen` has, for each stretch, the places whose misses its covariances must not know.
-        """
+        """Uncalibrated, and with no drawing."""
         study, subject = self._study, self._study.subject
         all_poses = [stretch.poses for stretch in study.stretches]
         sheets = with_lattices([p.sheet for p in all_poses], study.copies.shape[2], self._method)
-        tables = []
-        for i, (poses, sheet, part) in enumerate(zip(all_poses, sheets, self._parts, strict=True)):
-            left_out = None
-            if unseen and len(unseen[i]):
-                # A made-up view beside a photo shares its miss.
-                reach = 0.51 * poses.spacing if part.miss_weight > 1 else 1e-3
-                left_out = poses.apart(part.stations, unseen[i]).min(1) < reach
-            knots = part.knots.widened(part.miss_weight * part.misses.covariances(left_out))
-            tables.append(tabulate(sheet, knots, self._method, self._moves.mean(0), part.outside))
+        tables = [
+            tabulate(sheet, knots, self._method, self._moves.mean(0), part.outside)
+            for sheet, knots, part in zip(sheets, self.knots(unseen), self._parts, strict=True)
+        ]
         width, height = subject.size
         origin = study.workshop.options.origin or ((width - 1) / 2, (height - 1) / 2)
         return ObjectModel(
@@ -94,5 +103,5 @@ class Fitting:
             size=subject.size,
             origin=(origin[0] + 0.5, origin[1] + 0.5),
             in_plane=study.in_plane,
-            measures=tuple((np.ptp(self._moves, axis=0) > 0).tolist()),
+            reach=tuple(np.abs(self._moves).max(0).tolist()),
         )

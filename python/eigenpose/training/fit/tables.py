@@ -11,15 +11,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from scipy.linalg import lapack
 
 from ...schema.records import SKETCHED, Axis, Manifold, Sheet
-from ..arrays import Array, mix
-from .manifold import Knots, constrain
+from ..arrays import Array, mix, whitening
+from ..interpolate.gaussians import Knots, constrain
 
 _FACTOR_BYTES = 57_000  # for the covariances of an object with one angle
 _SURFACE_PATCH = 36.0  # degrees from one covariance to the next, with two angles
 _KNOTS_A_PLACEMENT = 3
+_BANDING = 0.1  # the share of it that estimators allow for, since that costs every frame precision
 _ROW_LENGTH = 32_000  # of a whitening factor's rows in fixed point
 
 
@@ -47,15 +47,16 @@ def with_lattices(sheets: Sequence[Sheet], components: int, method: str) -> list
 
 def tabulate(sheet: Sheet, knots: Knots, method: str, moves: Array, outside: Array) -> Manifold:
     """`moves` is the mean of the copies' moves."""
+    usual = knots.covariances + _BANDING * knots.banding
     # Placement regresses on the copies' own covariance, whatever form the method gives it.
     pooling = _pooling(sheet, [axis.placements for axis in sheet], outside, sharp=True)
     responses = mix(pooling, knots.responses).swapaxes(1, 2)
-    spread = constrain(mix(pooling, knots.covariances + knots.departures), "pi")
+    spread = constrain(mix(pooling, usual + knots.departures), "pi")
     gradients = np.linalg.solve(spread, responses).swapaxes(1, 2)
     offsets = np.broadcast_to(moves[:, None], (len(gradients), len(moves), 1))
 
-    knots = replace(knots, covariances=constrain(knots.covariances, method))
-    solved = np.linalg.solve(knots.covariances, knots.slopes.swapaxes(1, 2))
+    knots = replace(knots, covariances=constrain(knots.covariances + knots.banding, method))
+    solved = np.linalg.solve(constrain(usual, method), knots.slopes.swapaxes(1, 2))
     # The prior keeps an object that shows no turn from dividing by zero.
     variances = np.linalg.inv(knots.slopes @ solved + 1e-4 * np.eye(len(sheet.axes)))
     estimators = variances @ solved.swapaxes(1, 2)
@@ -101,13 +102,6 @@ def _pooling(sheet: Sheet, counts: list[int], outside: Array, *, sharp: bool) ->
     weights = np.kron(along(sheet.tilt, counts[1]), along(sheet.turn, counts[0]))
     weights *= np.where(outside > 0, 1e-3, 1)
     return np.asarray(weights / weights.sum(1, keepdims=True))
-
-
-def whitening(matrices: Array) -> Array:
-    """The lower triangular W of each covariance, with W'W its inverse."""
-    roots = np.linalg.cholesky(matrices.astype(np.float64))
-    # The transpose is in the Fortran order that LAPACK takes.
-    return np.array([lapack.dtrtri(root.T, lower=0)[0].T for root in roots])
 
 
 def _in_fixed_point(matrices: Array) -> tuple[Array, Array]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from ...data.images import ImageLike
 from ...schema.records import Region
 from ..arrays import Array
 from ..options import Options
+from ..subject import Subject
 from .photos import Series, Shrunk, resampled, shrink, shrink_one
 from .region import changing_box, choose_region, holds
 from .view import WHOLE, View, source_side
@@ -22,6 +24,7 @@ _MASK_TOO_LARGE = (
     "(False) over what is to be left out"
 )
 _LEAST_USED = 0.05  # of the frame
+_SELDOM = 0.1  # of the photos: a cell that no object covers more often is backdrop
 
 
 def frame_objects(
@@ -47,6 +50,18 @@ def frame_objects(
     if region != WHOLE:
         shrunk = [shrink(series, region, in_region, color) for series in objects]
     return view, shrunk
+
+
+def around(view: View, subjects: list[Subject]) -> View:
+    """Without the cells that only ever show a swept backdrop.
+
+    Between two poses it changes more than the object does, and in the same way for every object.
+    """
+    if not all(subject.swept for subject in subjects):
+        return view
+    covers = [resampled(own.layers[..., -1].mean(0), view.resolution, WHOLE) for own in subjects]
+    mask = view.mask * (np.max(covers, axis=0) > _SELDOM)
+    return replace(view, mask=mask) if mask.mean() >= 3 * _LEAST_USED else view
 
 
 def frame_new_object(series: Series, view: View, color: str | None) -> Shrunk:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import ndimage
@@ -28,7 +28,7 @@ _FEW = 12  # photos that are enough to tell what kind of backdrop it is
 _EVEN = 0.008  # of a photo's range: a backdrop with fainter features than this is plain
 _VISIBLE = 0.045  # of a photo's range: anything fainter is a glow, a reflection or a soft shadow
 _POINTER = 0.05  # the most of the photo that one covers
-_POINTER_SWEEP = 0.25  # and of what it sweeps
+_POINTER_SWEEP = 0.19  # and of what it sweeps; a flat solid that turns covers a quarter of that
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,7 @@ class Silhouettes:
     # smoothly where it never shows. None if the object fills the frame; `cover` is then all ones.
     scene: Array | None
     plain: bool  # the backdrop is one even shade, or there is none
+    drifts: bool = False  # it is not the same in every photo
 
 
 def find_silhouettes(
@@ -66,7 +67,7 @@ def find_silhouettes(
     found = _with_scene(cover, some, used)
     if backdrop is None and _has_no_backdrop(found, some[..., rim], fixed=model is not None):
         return _frame_filling(photos)
-    return found
+    return replace(found, drifts=model is None)
 
 
 def _has_no_backdrop(found: Silhouettes, rims: Array, *, fixed: bool) -> bool:

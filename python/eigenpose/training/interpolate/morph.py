@@ -11,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import ndimage
 
-from ..arrays import Array
+from ..arrays import Array, sampled
 from .curves import Curve
 from .smoother import Smoother
 from .stretches import Stretch
@@ -82,16 +82,8 @@ def filling_gaps(morph: Morph) -> tuple[Smoother, Array] | None:
 
 def _moved(images: Array, flow: Array) -> Array:
     """Sample (image, row, column, ...) at each pixel plus the (down or across, image, ...) flow."""
-    count, side = images.shape[:2]
-    down, across = np.clip(np.indices((side, side), np.float32)[:, None] + flow, 0, side - 1.001)
-    row, column = down.astype(np.int32), across.astype(np.int32)
-    first = (np.arange(count, dtype=np.int32)[:, None, None] * side + row) * side + column
-    pixels = images.reshape(count * side * side, *images.shape[3:])
-    shape = first.shape + (1,) * (images.ndim - 3)
-    x, y = ((at - np.floor(at)).reshape(shape) for at in (across, down))
-    a, b, c, d = (pixels.take(first + offset, axis=0) for offset in (0, 1, side, side + 1))
-    top = a + x * (b - a)
-    return np.asarray(top + y * (c + x * (d - c) - top))
+    side = images.shape[1]
+    return sampled(images, np.indices((side, side), np.float32)[:, None] + flow)
 
 
 def _filter(side: int, width: float) -> Array:

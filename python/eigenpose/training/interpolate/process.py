@@ -24,7 +24,7 @@ class Process(Interpolator[Surface]):
         self, poses: Surface, points: Array | None, tuning: tuple[float, ...] | None = None
     ) -> None:
         """Tune it on `points`, or take a `tuning`: the two lengths and the noise."""
-        super().__init__(poses)
+        super().__init__(poses, points)
         self._spacing = poses.spacing
         self._tuning = tuning or self._tuned(self.station_means(np.asarray(points, np.float64)))
         kernel = self._kernel(poses.stations, self._tuning)
@@ -73,5 +73,5 @@ class Process(Interpolator[Surface]):
     def difficulty(self, places: Array) -> Array:
         return np.sqrt(self._variance_at(places))
 
-    def without(self, photos: Array) -> Process:
-        return Process(self.poses.without(photos), None, self._tuning)
+    def _on(self, poses: Surface) -> Process:
+        return Process(poses, None, self._tuning)

@@ -31,7 +31,7 @@ class Smoother(Interpolator[Curve]):
 
         Without points, take the one given, or interpolate.
         """
-        super().__init__(curve)
+        super().__init__(curve, points)
         self._intervals = int(np.clip(4 * curve.length / np.median(curve.gaps), 16, _MOST_NODES))
         self._design = design = self._basis(curve.stations)
         gram, penalty = design.T @ design, self._penalty()
@@ -78,8 +78,8 @@ class Smoother(Interpolator[Curve]):
         dip = np.interp(width, _WIDE, [0, _DIP]) * (1 - np.sin(np.pi * share))
         return np.asarray(width**power * (1 - dip))
 
-    def without(self, photos: Array) -> Smoother:
-        return Smoother(self.poses.without(photos), None, self.stiffness)
+    def _on(self, poses: Curve) -> Smoother:
+        return Smoother(poses, None, self.stiffness)
 
     def _basis(self, places: Array) -> Array:
         """Uniform cubic B-splines. Past an open end, the last piece carries on."""

@@ -18,6 +18,8 @@ from .surfaces import Surface
 
 Poses = TypeVar("Poses", Curve, Surface)
 
+_SAME_VIEW = 0.15  # of the step between stations: photos this near their mean are mere repeats
+
 
 class Interpolator(ABC, Generic[Poses]):
     """`values` have a row for each of the photos on `poses`, in its order."""
@@ -26,9 +28,15 @@ class Interpolator(ABC, Generic[Poses]):
     stiffness: float  # near 0 if it interpolates, and above 1 if it smooths
     _freedom: Array  # for each station, its residual over its miss when it is left out
 
-    def __init__(self, poses: Poses) -> None:
+    def __init__(self, poses: Poses, points: Array | None) -> None:
         self.poses: Poses = poses
         self._counts = np.bincount(poses.station_of)
+        self._repeats_differ = False
+        if points is not None and self._counts.mean() >= 1.5:
+            means = self.station_means(points)
+            scatter = np.linalg.norm(points - means[poses.station_of], axis=1).mean()
+            step = np.median(np.linalg.norm(np.diff(means, axis=0), axis=1))
+            self._repeats_differ = bool(scatter > _SAME_VIEW * step)
 
     @abstractmethod
     def at(self, places: Array, values: Array) -> Array:
@@ -46,13 +54,19 @@ class Interpolator(ABC, Generic[Poses]):
         """In proportion to a new frame's error, also against an estimate from `without`."""
 
     @abstractmethod
+    def _on(self, poses: Poses) -> Interpolator[Poses]:
+        """The estimate with this one's tuning, on other poses."""
+
     def without(self, photos: Array) -> Interpolator[Poses]:
         """The same kind of estimate, with some of the object's photos left out."""
+        fewer = self._on(self.poses.without(photos))
+        fewer._repeats_differ = self._repeats_differ
+        return fewer
 
     @property
     def scattered(self) -> bool:
         """Whether the photos differ by more than their poses: by light, position or specimen."""
-        return bool(self.stiffness > 1 or self._counts.mean() >= 1.5)
+        return bool(self.stiffness > 1 or self._repeats_differ)
 
     def station_means(self, values: Array) -> Array:
         """From a row for each photo to one for each station."""

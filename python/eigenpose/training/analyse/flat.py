@@ -8,13 +8,14 @@ import numpy as np
 
 from ...data.frames import Reduced, readable
 from ...data.images import ImageLike
-from ..analyse.spin import count_folds
 from ..arrays import Array
+from ..prepare.framing import left_out_by
+from ..prepare.outlining import outlined
+from ..prepare.photos import Series, resampled, shrink
+from ..prepare.view import WHOLE, View
 from ..subject import Subject, Turn
-from .framing import left_out_by
-from .outlining import outlined, turned_layers
-from .photos import Series, resampled, shrink
-from .view import WHOLE, View
+from .spin import count_folds
+from .turning import turned_layers
 
 _MOST_SIDE = 256  # pixels that the photo is outlined and turned at, if the part fills it
 _LARGEST_SIDE = 768  # and if the mask says that it is small

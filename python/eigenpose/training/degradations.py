@@ -10,8 +10,10 @@ from numbers import Real
 
 import numpy as np
 
-from ...schema.records import Region
-from ..arrays import Array
+from ..schema.records import Region
+from .arrays import Array
+
+FAINT_EVERY = 4  # most real frames are nearly clean, so one draw in this many is
 
 
 def _as_floats(options: Augment | Degradation) -> None:
@@ -41,6 +43,9 @@ class Degradation:
     clip: float = 0.0  # the share of the range of brightness that saturates
     warmth: float = 0.0  # the gain of red over blue
     tint: float = 0.0  # the gain of green over both
+    flicker: float = 0.0  # the gain at the crests of level bands, from mains light
+    flicker_bands: float = 0.0  # how many there are
+    flicker_phase: float = 0.0  # at the top, in turns
 
     def __post_init__(self) -> None:
         _as_floats(self)
@@ -67,6 +72,7 @@ class Augment:
     scale: float = 0.07  # share of the size
     blur: float = 0.11  # length of motion blur, as a share of the width or the height
     light: float = 0.2  # gradient across the frame; gamma, saturation and colour cast go with it
+    flicker: float = 0.14  # gain of the bands that mains light leaves under a rolling shutter
 
     def __post_init__(self) -> None:
         _as_floats(self)
@@ -81,8 +87,7 @@ class Augment:
 
     def _draw(self, n: int) -> Degradation:
         u = (2 * ((n * _STRIDES + 0.5) % 1) - 1).tolist()
-        # Most real frames are nearly clean, so every fourth draw is faint.
-        size = 0.1 if n % 4 == 0 else 1.0
+        size = 0.1 if n % FAINT_EVERY == 0 else 1.0
         blur = self.blur * size * max(0.0, u[4] - 0.2) / 0.8
         light = self.light * size
         return Degradation(

@@ -1,0 +1,1 @@
+"""What lies between the photos: where they are, and the estimates through them."""
