@@ -61,7 +61,7 @@ def _by_views(workloads: dict[str, Workload]) -> None:
 def _placement(work: Workload) -> None:
     rng, side = np.random.default_rng(4), work.test.images.shape[1]
     moves = rng.uniform(-1, 1, (len(work.test.labels), 4)) * (0.06, 0.06, 8, 0.06) + (0, 0, 0, 1)
-    batch = work.model.predict_batch(list(map(warp, work.test.images, *moves.T)))
+    batch = work.model.predict_batch(list(map(warp, work.test.images, *moves.T, strict=True)))
     x, y = ((side - 1) / 2 + side * moves[:, :2]).T
     errors = {
         f"position, pixels of {side}": np.hypot(batch.x - x, batch.y - y),

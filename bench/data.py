@@ -18,7 +18,7 @@ from . import settings
 CACHE = Path(__file__).parent / ".cache"
 _COIL_VIEWS = 72
 
-Pixels = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
 
 
 class Photos(NamedTuple):
@@ -38,15 +38,15 @@ class Photos(NamedTuple):
         places = {name: place for place, name in enumerate(names)}
         return np.array([places.get(label, -1) for label in self.labels])
 
-    def take(self, rows: ArrayLike) -> "Photos":
+    def take(self, rows: ArrayLike) -> Photos:
         """The photos picked by a mask or by a list of rows."""
         picked = np.arange(len(self.labels))[np.asarray(rows)]
         return Photos(self.images[picked], self.angles[picked], [self.labels[i] for i in picked])
 
-    def only(self, names: Iterable[str]) -> "Photos":
+    def only(self, names: Iterable[str]) -> Photos:
         return self.take(np.isin(self.labels, list(names)))
 
-    def spoiled(self, fault: synthetic.Fault, seed: int = 0) -> "Photos":
+    def spoiled(self, fault: synthetic.Fault, seed: int = 0) -> Photos:
         rng = np.random.default_rng(seed)
         return self._replace(images=np.array([fault(image, rng) for image in self.images]))
 

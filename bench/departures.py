@@ -22,7 +22,7 @@ from .workloads import Score, Workload, forced, twenty_objects
 _FIGURES = "error, clean", "error, jittered", "named, jittered %"
 _PLACES = 1440  # in a period, at which the float64 search measures
 
-Row = list[object]
+type Row = list[object]
 
 
 class Trial:

@@ -20,7 +20,7 @@ from .settings import sized
 from .tables import publish
 from .workloads import rendered
 
-Scene = tuple[Pixels, list[Placed]]
+type Scene = tuple[Pixels, list[Placed]]
 
 _SCENES: dict[str, dict[str, Any]] = {
     "plain": {"kind": "plain"},

@@ -14,7 +14,7 @@ from .settings import sized
 from .tables import publish
 from .timing import each, race
 
-Image = NDArray[Any]
+type Image = NDArray[Any]
 
 SIZES = (128, 128), (127, 129), (640, 480), (1920, 1080)
 KINDS: dict[str, Callable[[Image], Image]] = {

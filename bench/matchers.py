@@ -27,8 +27,10 @@ class Pose(NamedTuple):
     scale: float
 
 
-Draw = Callable[[Pose], Pixels]  # grey times opacity, and opacity, with the object in the middle
-Scored = tuple[float, Pose, float, float]  # the score, and x and y
+type Draw = Callable[
+    [Pose], Pixels
+]  # grey times opacity, and opacity, with the object in the middle
+type Scored = tuple[float, Pose, float, float]  # the score, and x and y
 
 
 class Pyramid:

@@ -26,9 +26,9 @@ from .data import Photos, Pixels, directions, poses_of
 SIDE = 32
 _CHUNK = 256  # frames of a batch handled together; more gains nothing and costs memory
 
-Floats = NDArray[np.float32]
-Answer = tuple[int, float]
-Answers = tuple[NDArray[np.int64], NDArray[np.float64]]
+type Floats = NDArray[np.float32]
+type Answer = tuple[int, float]
+type Answers = tuple[NDArray[np.int64], NDArray[np.float64]]
 
 cv2.setNumThreads(1)
 faiss.omp_set_num_threads(1)

@@ -34,7 +34,7 @@ from .workloads import (
     twenty_objects,
 )
 
-Query = Callable[[Pixels], object]
+type Query = Callable[[Pixels], object]
 
 _FLOOD = 96 << 20  # bytes, which is more than any cache holds
 _STREAM = f"""

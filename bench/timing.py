@@ -4,12 +4,10 @@ import gc
 import statistics
 import time
 from collections.abc import Callable, Iterable, Mapping
-from typing import TypeVar
 
 from .settings import sized
 
-Job = Callable[[], object]
-Frame = TypeVar("Frame")
+type Job = Callable[[], object]
 
 
 def race(jobs: Mapping[str, Job], frames: int = 1, rounds: int = 15) -> dict[str, float]:
@@ -29,7 +27,7 @@ def race(jobs: Mapping[str, Job], frames: int = 1, rounds: int = 15) -> dict[str
     return {name: 1e6 * statistics.median(runs) / frames for name, runs in seconds.items()}
 
 
-def one_by_one(function: Callable[[Frame], object], frames: Iterable[Frame]) -> list[float]:
+def one_by_one[Frame](function: Callable[[Frame], object], frames: Iterable[Frame]) -> list[float]:
     """Each frame's microseconds: the least of five passes, so that no interruption counts."""
 
     def once(frame: Frame) -> float:
@@ -38,10 +36,10 @@ def one_by_one(function: Callable[[Frame], object], frames: Iterable[Frame]) -> 
         return 1e6 * (time.perf_counter() - start)
 
     ready = list(frames)
-    return list(map(min, *([once(frame) for frame in ready] for _ in range(5))))
+    return list(map(min, *([once(frame) for frame in ready] for _ in range(5)), strict=True))
 
 
-def each(function: Callable[[Frame], object], frames: Iterable[Frame]) -> Job:
+def each[Frame](function: Callable[[Frame], object], frames: Iterable[Frame]) -> Job:
     """A job that calls `function` on one frame at a time."""
     ready = list(frames)  # slicing a stack costs about 0.1 microseconds a frame
 

@@ -28,7 +28,7 @@ class Workload(NamedTuple):
     seconds: float  # that training took
 
     @staticmethod
-    def of(name: str, split: Split, **options: Any) -> "Workload":
+    def of(name: str, split: Split, **options: Any) -> Workload:
         train, start = eigenpose.train, time.perf_counter()  # the import is not timed
         model = train(*split.train, **options)
         return Workload(name, *split, model, time.perf_counter() - start)
@@ -87,13 +87,13 @@ class Score:
     @staticmethod
     def of_peer(
         many: Callable[[Pixels], tuple[Any, Any]], truth: Photos, names: list[str]
-    ) -> "Score":
+    ) -> Score:
         """A peer never refuses, so each of its answers counts as ok."""
         indices, poses = many(truth.images)
         return Score(indices == truth.indices(names), _arcs(poses, truth), indices >= 0)
 
     @staticmethod
-    def of(model: eigenpose.Model, truth: Photos) -> "Score":
+    def of(model: eigenpose.Model, truth: Photos) -> Score:
         batch = model.predict_batch(truth.images)
         poses = batch.angle if truth.angles.ndim == 1 else np.c_[batch.angle, batch.tilt]
         return Score(batch.label == truth.labels, _arcs(poses, truth), batch.status == "ok")

@@ -1,7 +1,5 @@
 """The results for many frames, and the decoding of the frames that are not arrays yet."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable, Iterator
 from functools import cached_property
@@ -56,11 +54,11 @@ class Batch:
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
-        return np.array(_STATUSES).take(self._records["status"])
+        return np.asarray(np.take(_STATUSES, self._records["status"]))
 
     @cached_property
     def reason(self) -> NDArray[np.str_]:
-        return np.array(REASONS).take(self._records["reason"])
+        return np.asarray(np.take(REASONS, self._records["reason"]))
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """Every array by its name, but for the two that only a tracker measures."""
@@ -80,7 +78,7 @@ class Batch:
         return next(iter(Batch(np.atleast_1d(chosen), self._labels)))
 
     def __iter__(self) -> Iterator[Result]:
-        return map(Result, *(column.tolist() for column in self.to_dict().values()))
+        return map(Result, *(column.tolist() for column in self.to_dict().values()), strict=True)
 
     def __len__(self) -> int:
         return len(self._records)

@@ -1,7 +1,5 @@
 """Why a frame got its answer, in words that say what to do about it."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,7 +1,5 @@
 """How well a model answers photos whose objects and angles are known."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterable

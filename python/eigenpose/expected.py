@@ -1,7 +1,5 @@
 """The view that a result stands for, and where it lies in the frame."""
 
-from __future__ import annotations
-
 import cmath
 import math
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """`Model.explain`: a sentence about a frame's answer, and a picture that shows its cause."""
 
-from __future__ import annotations
-
 import base64
 import os
 import textwrap

@@ -1,7 +1,5 @@
 """`train`: the caller's arguments, checked, and the model that training makes of them."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable
 
 from numpy.typing import ArrayLike

@@ -1,7 +1,5 @@
 """Frames with outlines and words on them. Pillow is enough, so they need no extra."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Looking harder for an object that `predict` refused: anywhere, any way up, and by its edges."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
 from dataclasses import replace

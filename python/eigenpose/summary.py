@@ -1,7 +1,5 @@
 """What a model knows about itself: its options, and what training found for each object."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Collection
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Printing results as text, JSON Lines or CSV."""
 
-from __future__ import annotations
-
 import csv
 import io
 import json

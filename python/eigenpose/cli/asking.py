@@ -1,7 +1,5 @@
 """`predict` and `info`. Scripts call them often, so nothing here imports SciPy or matplotlib."""
 
-from __future__ import annotations
-
 import sys
 from argparse import Namespace
 from collections.abc import Iterator

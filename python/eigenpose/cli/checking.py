@@ -1,7 +1,5 @@
 """`evaluate`."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 
 from .. import evaluation

@@ -1,7 +1,5 @@
 """`demo`: the whole job on rendered objects, so that it needs no photos."""
 
-from __future__ import annotations
-
 import math
 import time
 import timeit

@@ -1,7 +1,5 @@
 """`find`: every known object in whole frames, and pictures of what was found."""
 
-from __future__ import annotations
-
 from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path

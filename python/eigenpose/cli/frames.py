@@ -1,7 +1,5 @@
 """The frames in the files, folders and videos that a command was given."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path

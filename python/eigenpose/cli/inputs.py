@@ -1,7 +1,5 @@
 """Labels and photos as the command line gives them."""
 
-from __future__ import annotations
-
 import re
 from argparse import Namespace
 from collections.abc import Collection

@@ -1,7 +1,5 @@
 """`train`, `add` and `remove`: the commands that write a model."""
 
-from __future__ import annotations
-
 import inspect
 import warnings
 from argparse import Namespace

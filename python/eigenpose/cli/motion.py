@@ -1,7 +1,5 @@
 """The picture that `predict --plot` draws: angle and speed against time."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Mapping
 from pathlib import Path

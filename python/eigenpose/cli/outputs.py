@@ -1,7 +1,5 @@
 """The files that commands write. Each is checked before the work, so that none is wasted."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from importlib import import_module

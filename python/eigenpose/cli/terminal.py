@@ -1,14 +1,9 @@
 """Writing to the terminal."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from ..text import printable
-
-Item = TypeVar("Item")
 
 
 def say(text: object) -> None:
@@ -30,7 +25,7 @@ def watched() -> bool:
     return sys.stderr is not None and sys.stderr.isatty()
 
 
-def tracked(items: Sequence[Item], doing: str) -> Iterable[Item]:
+def tracked[Item](items: Sequence[Item], doing: str) -> Iterable[Item]:
     """The items, with a progress bar if someone is watching."""
     if not watched() or len(items) < 2:
         return items

@@ -3,14 +3,12 @@
 A misfit is the squared distance between two points, in units of the curve's own variance.
 """
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-Array = NDArray[Any]
+type Array = NDArray[Any]
 
 _SAMPLES = 1536  # of a thumbnail: those that change most
 _MOVED = 0.03  # a misfit that shows motion; neighbouring views are 0.01 to 0.3 apart
@@ -73,7 +71,7 @@ def nearest_place(misfits: Array, steps: Array, window: Array) -> tuple[Array, A
 
 def passing(point: Array, points: Array, times: Array, about: float, within: float) -> float:
     """When the curve passes closest to a point, near some time."""
-    first, last = np.searchsorted(times, [about - within, about + within])
+    first, last = np.searchsorted(times, [about - within, about + within]).tolist()
     window = np.arange(max(0, first - 2), min(len(times), last + 2))
     if len(window) < 2:
         return float(times[-1])

@@ -1,7 +1,5 @@
 """Labelled photos from a folder, a table or a video."""
 
-from __future__ import annotations
-
 import math
 import os
 from collections.abc import Mapping, Sized

@@ -1,7 +1,5 @@
 """Views at known angles from a video of an object that turns steadily."""
 
-from __future__ import annotations
-
 import math
 from pathlib import Path
 
@@ -42,7 +40,7 @@ def read_turn(path: Path, turns: float | None, progress: bool, videos: int) -> l
     # A quick turn leaves room for frames of the next, which average out the compression's noise.
     rows = [*chosen.values(), *np.flatnonzero(steady & ~first_turn).tolist()][:views]
     angles[0] = 0
-    return [View(float(angles[row]), kept[numbers[row]]) for row in rows]
+    return [View(float(angles[row]), kept[int(numbers[row])]) for row in rows]
 
 
 def _watch(

@@ -1,7 +1,5 @@
 """How often a part that turns in the image plane repeats in one turn."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Whatever a caller passes as an image, as an array that the core reads."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +10,7 @@ from numpy.typing import NDArray
 
 from .images import ImageLike, is_pillow, pillow_layers, read_alpha, read_image
 
-_READ_AS_THEY_ARE = tuple(map(np.dtype, (np.uint8, np.uint16, np.float32, np.float64)))
+_READ_AS_THEY_ARE = tuple(np.dtype(kind) for kind in ("u1", "u2", "f4", "f8"))
 
 
 class Reduced:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias, TypeGuard, Union
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,7 @@ class _HasDLPack(Protocol):
     def __dlpack__(self) -> Any: ...
 
 
-ImageLike: TypeAlias = Union[NDArray[Any], _HasArray, _HasDLPack, "Image", str, os.PathLike[str]]
+type ImageLike = NDArray[Any] | _HasArray | _HasDLPack | Image | str | os.PathLike[str]
 
 _SUBFILE_TAG, _PHOTOMETRIC_TAG, _ORIENTATION_TAG = 254, 262, 274
 # For each EXIF orientation: whether to swap rows and columns, and then the step along each.

@@ -1,7 +1,5 @@
 """Checking the three parallel arguments that training and evaluation take."""
 
-from __future__ import annotations
-
 import os
 import unicodedata
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """Finds how long a turn takes, from when the curve of a video's frames comes back to itself."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -162,7 +162,7 @@ def _closes_loop(photos: list[Photo]) -> bool:
         return False
     try:
         first, second, penultimate, last = (_thumbnail(photos[i].path) for i in (0, 1, -2, -1))
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return False  # whoever reads the pixels reports the file, and may go on without it
     one_step = min(np.std(second - first), np.std(last - penultimate))
     return bool(np.std(last - first) < _REPEAT_RATIO * one_step)

@@ -4,8 +4,6 @@ A point at the radius R travels 2 pi R in a turn. If the picture repeats when th
 have gone half as far, then the object may be symmetric, and that was half a turn.
 """
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import ndimage
 

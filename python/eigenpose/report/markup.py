@@ -1,7 +1,5 @@
 """Pieces of HTML. Labels and file names reach the page only through `escaped`."""
 
-from __future__ import annotations
-
 import base64
 import io
 from collections.abc import Iterable

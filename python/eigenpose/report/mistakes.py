@@ -1,7 +1,5 @@
 """The sections about frames that went badly."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import PurePath

@@ -1,7 +1,5 @@
 """The page, section by section."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from importlib.resources import files

@@ -1,7 +1,5 @@
 """The plots. None holds a label: those stay text in the page around them."""
 
-from __future__ import annotations
-
 import io
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The sections about what was learned at each pose: outlines, and maps over two angles."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -2,11 +2,9 @@
 reader, and docs/format.md is the specification.
 """
 
-from __future__ import annotations
-
 import struct
 from collections.abc import Iterable
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +12,7 @@ from numpy.typing import NDArray
 from .._core import FORMAT_VERSION
 
 # The shared sections of a model, or one object's, by tag. An object's start with NAME.
-Sections: TypeAlias = dict[str, NDArray[Any]]
+type Sections = dict[str, NDArray[Any]]
 
 MAGIC = b"EPOSE\r\n\x1a"
 _ELEMENTS = (np.dtype("u1"), np.dtype("<i2"), np.dtype("<i4"), np.dtype("<f4"))

@@ -1,18 +1,16 @@
 """A model as typed values: what training makes, and what a file holds."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Label: TypeAlias = str | int
-Array: TypeAlias = NDArray[Any]
+type Label = str | int
+type Array = NDArray[Any]
 
 # Left, top, right and bottom, as shares of the frame's width and height.
-Region: TypeAlias = tuple[float, float, float, float]
+type Region = tuple[float, float, float, float]
 
 SKETCHED = 16  # leading components whose covariance every knot keeps, for the shortlist
 

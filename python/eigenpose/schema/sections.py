@@ -1,7 +1,5 @@
 """The one module that knows the sections' tags; docs/format.md specifies them."""
 
-from __future__ import annotations
-
 import json
 import math
 from typing import Any

@@ -1,17 +1,18 @@
 """Types and small sums that the steps of training share."""
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.linalg import lapack
 
-Array: TypeAlias = NDArray[Any]
+type Array = NDArray[Any]
 
 
 def wrapped(offset: Array, period: float | Array) -> Array:
     """Differences of angle, brought into [-period / 2, period / 2)."""
-    return (offset + period / 2) % period - period / 2
+    wrapped: Array = (offset + period / 2) % period - period / 2
+    return wrapped
 
 
 def arc_degrees(poses: Array, others: Array, period: float) -> Array:

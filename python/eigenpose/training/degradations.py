@@ -1,7 +1,5 @@
 """The ways in which a frame may differ from the training photo at its angle."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass, fields, replace

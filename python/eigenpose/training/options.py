@@ -1,12 +1,10 @@
 """The options of `train`: checked once, and kept in the model so that `add` learns the same way."""
 
-from __future__ import annotations
-
 import operator
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, replace
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any
 
 from ..schema.limits import MAX_COMPONENTS, MAX_RESOLUTION, MIN_RESOLUTION
 from ..schema.records import Region
@@ -16,7 +14,7 @@ METHODS = ("pi", "ci", "cc", "pe", "circle")
 PRESETS: dict[str, Variation] = {"paper": PAPER, "none": ()}
 FALSE_REJECT = 0.01
 
-AugmentLike: TypeAlias = Augment | Mapping[str, float] | Iterable[Degradation] | str | None
+type AugmentLike = Augment | Mapping[str, float] | Iterable[Degradation] | str | None
 
 # A circle map is linear, so it cannot follow frames that stray far.
 _CIRCLE_AUGMENT = Augment(shift=0.01, roll=1, scale=0.02, blur=0.03, light=0.05)

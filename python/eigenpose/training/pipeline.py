@@ -1,7 +1,5 @@
 """Training, as a sequence of the stages in this package."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

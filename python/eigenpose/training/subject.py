@@ -1,7 +1,5 @@
 """One object's photos, as they pass from one stage of training to the next."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -5,8 +5,6 @@ as a frame does. Each photo is moved onto the curve through all of them, but no 
 copies will move it again, so nothing that the photos show is forgotten.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Array, sampled

@@ -1,7 +1,5 @@
 """Whether an object's poses are enough to learn from."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..interpolate.curves import MIN_ANGLES, count_distinct

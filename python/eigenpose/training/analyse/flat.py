@@ -1,7 +1,5 @@
 """A flat part from one photo: every other view is that photo, turned."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Allowing for the bands that mains light leaves, where an object can spare what they hide."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Checking angles against the photos: which of them repeat, where they jump, where they close."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ...schema.records import Label

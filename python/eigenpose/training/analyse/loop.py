@@ -1,7 +1,5 @@
 """Where a sequence of photos comes back to its start, judged without their labels."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Array, unit

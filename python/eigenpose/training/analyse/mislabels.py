@@ -4,8 +4,6 @@ A good photo is worth more than a bad one costs, so a photo is blamed only if ot
 contradict it, and neither a wide gap nor a change of light explains that.
 """
 
-from __future__ import annotations
-
 from itertools import combinations
 
 import numpy as np

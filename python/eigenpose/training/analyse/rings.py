@@ -4,8 +4,6 @@ Places are complex numbers x + iy, in photo heights from the top left corner, wi
 Rings are (..., channel, ring, spoke), and spokes run anticlockwise.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,7 +52,7 @@ class Rings:
 
     @property
     def points(self) -> Array:
-        return self.radii[:, None] * np.exp(2j * np.pi * np.arange(self.spokes) / self.spokes)
+        return np.outer(self.radii, np.exp(2j * np.pi * np.arange(self.spokes) / self.spokes))
 
     def read(self, photos: Array, cover: Array, places: Array) -> Array:
         """Each photo's part, less the backdrop's shade, on rings about its own place."""

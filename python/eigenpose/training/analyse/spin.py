@@ -1,7 +1,5 @@
 """Parts that turn in the image plane: their pivot, direction, symmetry and true angles."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Understanding one object in the eigenspace: its wrong labels, its symmetry, and its stretches."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,7 +1,5 @@
 """How an object turns: its symmetry, and whether it turns in the image plane."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Array, whitening
@@ -34,6 +32,7 @@ def find_period(stretch: Stretch, copies: Array, poses: Array) -> float:
     low, high = axis.span
     # A prime number of places does not keep step with any symmetry.
     turns = (np.arange(_PLACES) + 0.5) / _PLACES * (high - low)
+    ahead: Array
     if isinstance(along, Curve):
         places, ahead = turns, np.array(1.0)
     else:

@@ -1,7 +1,5 @@
 """A subject's true angles, and more views of one that turns in the image plane."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

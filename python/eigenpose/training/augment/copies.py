@@ -3,8 +3,6 @@
 A warp is linear and the same for every photo, so each is one sparse matrix that moves them all.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache

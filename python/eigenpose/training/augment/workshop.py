@@ -1,7 +1,5 @@
 """Copies of a subject's views, as vectors or as points in the eigenspace."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """An object's limits and errors, all measured on photos that a fit has not seen."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from ...schema.records import Limits, ObjectModel

@@ -4,8 +4,6 @@ Holding a photo out widens its gap, so its error overstates a new frame's, and i
 holds only as far as neighbouring photos resemble one another.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

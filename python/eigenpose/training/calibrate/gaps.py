@@ -1,7 +1,5 @@
 """What a wide gap between photos hides from a fit: how far its answers slip, and twin poses."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Array, whitening

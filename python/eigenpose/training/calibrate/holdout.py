@@ -1,7 +1,5 @@
 """How a model answers photos that it has not seen."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

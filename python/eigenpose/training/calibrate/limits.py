@@ -1,7 +1,5 @@
 """Where a known object ends: for the first look, for the second, and the band between them."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ... import _core

@@ -1,7 +1,5 @@
 """Which objects of a model are taken for one another."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The circle map of Hoover, Maciejewski and Roberts, "Designing Eigenspace Manifolds"."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """An object's drawing: its appearance and its silhouette, finer than the search sees them."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -1,7 +1,5 @@
 """The eigenimages that all objects share."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import linalg
 

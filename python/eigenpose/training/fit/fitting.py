@@ -1,7 +1,5 @@
 """An object's model, from its study: on all its photos, or with some held out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

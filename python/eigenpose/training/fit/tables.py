@@ -4,8 +4,6 @@ The pose comes from each knot's least-squares estimator, so only distances need 
 are pooled onto a coarse lattice, which keeps an object's tables within a core's own cache.
 """
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import replace

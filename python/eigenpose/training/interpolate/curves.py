@@ -1,7 +1,5 @@
 """Where an object's photos lie around the turn: one closed curve, or arcs with gaps between."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

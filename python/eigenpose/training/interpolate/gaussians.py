@@ -1,7 +1,5 @@
 """The Gaussians over an object's poses: PE, CC, CI and PI of the covariance paper."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

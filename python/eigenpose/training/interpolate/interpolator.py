@@ -5,10 +5,7 @@ Gaussian process, each also says how a view's miss when it is left out compares 
 new frame between the views: about two to one on a turntable, and one to one for scattered photos.
 """
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -16,12 +13,10 @@ from ..arrays import Array
 from .curves import Curve
 from .surfaces import Surface
 
-Poses = TypeVar("Poses", Curve, Surface)
-
 _SAME_VIEW = 0.15  # of the step between stations: photos this near their mean are mere repeats
 
 
-class Interpolator(ABC, Generic[Poses]):
+class Interpolator[Poses: (Curve, Surface)](ABC):
     """`values` have a row for each of the photos on `poses`, in its order."""
 
     error: float  # the mean length of the stations' misses when each is left out

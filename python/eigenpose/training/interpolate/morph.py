@@ -4,8 +4,6 @@ An estimate through photos that are far apart only fades one into the other. A r
 them then looks more like the nearer photo than expected, and its angle is drawn towards that photo.
 """
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np
@@ -101,7 +99,7 @@ def _filtered(images: Array, rows: Array) -> Array:
 def _enlarged(flow: Array, side: int) -> Array:
     zoom, identity = side / flow.shape[-1], np.eye(flow.shape[-1], dtype=np.float32)
     rows = ndimage.zoom(identity, (zoom, 1), order=1, mode="nearest", grid_mode=True)
-    return _filtered(flow, rows) * np.float32(zoom)
+    return np.asarray(_filtered(flow, rows) * np.float32(zoom))
 
 
 def _flow(before: Array, after: Array, levels: tuple[int, ...]) -> Array:

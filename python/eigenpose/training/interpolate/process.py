@@ -4,8 +4,6 @@ Its kernel is Matérn-3/2, with the lengths and the noise that best predict each
 others. A kernel on the sphere does worse, since near the pole a turn still rolls the picture.
 """
 
-from __future__ import annotations
-
 from itertools import product
 
 import numpy as np

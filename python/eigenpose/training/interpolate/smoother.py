@@ -4,8 +4,6 @@ Clean turntable photos choose almost no stiffness, and the spline interpolates. 
 specimens, or under different light, choose more.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Array, mix

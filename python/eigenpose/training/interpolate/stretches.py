@@ -1,8 +1,6 @@
 """The connected stretches of an object's poses, each with the estimate through its photos."""
 
-from __future__ import annotations
-
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +11,7 @@ from .process import Process
 from .smoother import Smoother
 from .surfaces import trace_surface
 
-Stretch: TypeAlias = Interpolator[Any]
+type Stretch = Interpolator[Any]
 
 _RIDGE = 1e-2  # of the copies' mean variance
 

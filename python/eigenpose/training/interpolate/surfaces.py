@@ -1,7 +1,5 @@
 """Where an object's photos lie over turn and tilt, and which poses they cover."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 

@@ -3,8 +3,6 @@
 Photos here are (photo, channel, row, column), and levels are shares of a photo's range.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,7 +56,8 @@ class Backdrop:
 
     def behind(self, photos: Array) -> Array:
         layers = self.layers.reshape(*self.layers.shape[:2], -1).swapaxes(0, 1)
-        return (self.mixes(photos).swapaxes(0, 1) @ layers).swapaxes(0, 1).reshape(photos.shape)
+        mixed: Array = self.mixes(photos).swapaxes(0, 1) @ layers
+        return mixed.swapaxes(0, 1).reshape(photos.shape)
 
 
 def even(photos: Array, shows: Array) -> Backdrop:

@@ -1,7 +1,5 @@
 """Choosing the view of a set of photos, and reading the photos through it."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """Depth cameras write 0 where they measured nothing, which looks like a very strong feature."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import ndimage
 

@@ -1,7 +1,5 @@
 """Operations on maps whose last two axes are row and column, on a whole stack at once."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import ndimage
 

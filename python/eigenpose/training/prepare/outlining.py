@@ -1,7 +1,5 @@
 """From an object's shrunken photos to a subject, with its outline in each."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from ..arrays import Array

@@ -1,10 +1,8 @@
 """The caller's photos: checked, grouped by object, and shrunk as they are read."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,7 +18,7 @@ from ..arrays import Array
 from ..options import checked_period
 from .holes import check_holes
 
-Periods: TypeAlias = float | Mapping[Label, float] | None
+type Periods = float | Mapping[Label, float] | None
 
 # From the core's grey and two chroma planes back to red, green and blue.
 _TO_RGB = np.array([[1, 1, 1], [1, 0, -1], [-1, 1, -1]], np.float32)

@@ -1,7 +1,5 @@
 """Finding a small object in a big frame, from what changes between its photos."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy import ndimage
 

@@ -1,7 +1,5 @@
 """The outline of the object in each photo, found from what lies behind it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -157,7 +155,7 @@ def _outline(difference: Array, hidden: Array, rim: Array, used: Array) -> Array
     solid = ~outside
     inner = shrunk(solid)
     edge = np.where(hidden, 0.5, np.where(share > 0.8, 1, share) * differs)
-    return np.where(inner, 1, edge * solid) * used
+    return np.asarray(np.where(inner, 1, edge * solid) * used)
 
 
 def _soft_shadows(contrast: Array, front: Array, noise: Array, unit: int) -> Array:

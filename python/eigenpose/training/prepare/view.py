@@ -1,7 +1,5 @@
 """How a model sees a frame: which part of it, at what resolution, with or without colour."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 from ...schema.records import Eigenspace, Region
