@@ -29,7 +29,7 @@ class Pose(NamedTuple):
 
 type Draw = Callable[
     [Pose], Pixels
-]  # grey times opacity, and opacity, with the object in the middle
+]  # grey times opacity, and opacity, centred on the object
 type Scored = tuple[float, Pose, float, float]  # the score, and x and y
 
 
