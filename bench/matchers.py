@@ -27,9 +27,7 @@ class Pose(NamedTuple):
     scale: float
 
 
-type Draw = Callable[
-    [Pose], Pixels
-]  # grey times opacity, and opacity, centred on the object
+type Draw = Callable[[Pose], Pixels]  # grey times opacity, and opacity, centred on the object
 type Scored = tuple[float, Pose, float, float]  # the score, and x and y
 
 
