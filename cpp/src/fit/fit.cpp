@@ -7,8 +7,7 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr float kRoom = 1.2F;    // the patch's side over the drawing's, for the view to move in
-constexpr float kSettled = 0.1F; // cells: a step that moves no cell further is the last
+constexpr float kRoom = 1.2F; // the patch's side over the drawing's, for the view to move in
 
 int most_patch_side(const Catalogue& catalogue) {
   float most = 0;
@@ -179,7 +178,7 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
     if (roaming_ && (effort.fine || steps > 0)) {
       choose_correlation();
     }
-    const bool last = step(effort.fine) < kSettled || steps + 1 >= effort.steps;
+    const bool last = step(effort.fine) < effort.settled || steps + 1 >= effort.steps;
     look();
     kernels_->fit.shade(canvas_.cells(), light_);
     if (last) {

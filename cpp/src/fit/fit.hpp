@@ -40,6 +40,7 @@ struct Effort {
   float hopeless;           // the misfit after the first step that no more are worth
   bool fine;                // whether blur is fitted and colours are compared
   float hopeless_start = 1; // the misfit that is not worth even one step
+  float settled = 0.1F;     // cells: a step that moves no cell further is the last
 };
 
 class Fitter {

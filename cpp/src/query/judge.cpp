@@ -5,8 +5,6 @@
 namespace eigenpose::detail {
 namespace {
 
-using Point = std::array<double, 2>;
-
 // A pose is too vague to act on when this many standard errors reach a different explanation.
 constexpr double kVagueSigmas = 2;
 
@@ -16,11 +14,6 @@ constexpr double kOutsideDegrees = 0.75;
 constexpr double kMostOutsideDegrees = 6;
 constexpr double kEdgeCaution = 0.3; // more distance at the edge, whose views those beyond resemble
 constexpr double kUsualSurprise = 0.5;
-
-// An offset, turned anticlockwise as displayed and scaled.
-Point moved(const Point& offset, double cosine, double sine) {
-  return {cosine * offset[0] + sine * offset[1], cosine * offset[1] - sine * offset[0]};
-}
 
 // Pade's approximation of the exponential, since a call into a cold library takes a microsecond.
 float scale_of(const Displacement& by) {
@@ -130,7 +123,7 @@ EIGENPOSE_HOT Result describe(const Tables& tables, const Match& match) {
 }
 
 Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,
-                const std::array<double, 2>& stretch) {
+                const Point& stretch) {
   const Object& object = tables.catalogue.objects[fit.pose.object];
   const Drawing& drawing = object.drawing;
   const KnotErrors errors = tables.manifolds.errors(fit.pose);
@@ -192,7 +185,7 @@ EIGENPOSE_HOT void place(Result& result, const Tables& tables, const Displacemen
   result.scale = measured(3, scale);
 }
 
-std::array<double, 2> stretch_of(const Object& object, const Pixels& frame) {
+Point stretch_of(const Object& object, const Pixels& frame) {
   return {frame.width / object.photo[0], frame.height / object.photo[1]};
 }
 

@@ -6,6 +6,13 @@
 
 namespace eigenpose::detail {
 
+using Point = std::array<double, 2>;
+
+// An offset, turned anticlockwise as displayed and scaled.
+inline Point moved(const Point& offset, double cosine, double sine) {
+  return {cosine * offset[0] + sine * offset[1], cosine * offset[1] - sine * offset[0]};
+}
+
 // Adds an error to sigma, which may leave the result too vague to be ok.
 void widen(Result& result, const Object& object, double degrees);
 
@@ -30,8 +37,7 @@ float edge_of(const Tables& tables, const Pose& pose);
 Result describe(const Tables& tables, const Match& match);
 
 // The best of a verdict's fits, with its placement. Frame pixels are `stretch` times the scene's.
-Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict,
-                const std::array<double, 2>& stretch);
+Result describe(const Tables& tables, const Fit& fit, const Verdict& verdict, const Point& stretch);
 
 // Makes an ok result ambiguous, because of another explanation.
 void contest(Result& result, const Pose& rival);
@@ -47,6 +53,6 @@ Placement placement_of(const Tables& tables, const Pose& pose, const std::int16_
 void place(Result& result, const Tables& tables, const Displacement& by, const Pixels& frame);
 
 // Frame pixels for each of the object's photos' pixels, at a fixed station.
-std::array<double, 2> stretch_of(const Object& object, const Pixels& frame);
+Point stretch_of(const Object& object, const Pixels& frame);
 
 } // namespace eigenpose::detail

@@ -39,7 +39,6 @@ EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& s
   const auto search = [&](float margin) {
     tables.shortlist.propose(y, object, margin, scratch.scores.data(), scratch.starts);
     settle_from(scratch.starts, tables.manifolds, y, matches);
-    sort_by_score(matches);
   };
   search(Shortlist::kMargin);
   if (!matches.empty() && matches[0].surprise > kSurprising &&
@@ -60,7 +59,7 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   }
   const bool checks = known && object.calibration.clear < 1 && object.outlined;
   // A fit can settle a rival, so one is then worth hearing from further off.
-  constexpr float kWorthHearing = 7;
+  constexpr float kWorthHearing = 4;
   const Match* const rival =
       known ? rival_of(tables.catalogue, best, scratch.matches, checks ? kWorthHearing : 0)
             : nullptr;
@@ -136,9 +135,7 @@ EIGENPOSE_HOT void find_matches(const Tables& tables, Search search, int object,
     search_exhaustively(tables.manifolds, y, object, matches);
   } else {
     search_shortlist(tables, object, scratch);
-    return;
   }
-  sort_by_score(matches);
 }
 
 EIGENPOSE_HOT Result predict(const Tables& tables, const Pixels& pixels, int object,

@@ -10,12 +10,13 @@ constexpr std::size_t kMostRivals = 2, kMostSides = 2;
 constexpr std::size_t kMostFits = 2 + kMostRivals + kMostSides; // with the best and its opposite
 
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
-constexpr float kWiderMargin = 12;
+constexpr float kWiderMargin = 6;
 
 // From this distance on, the first look may have missed the right angle altogether.
 constexpr double kSpoiled = 0.55;
 
 constexpr int kSteps = 4;
+constexpr float kSettled = 0.4F; // the first look starts a fit so near that steps shrink fast
 constexpr double kSharp = 1;    // degrees of sigma: a lone view that is known so well is not moved,
 constexpr float kEnough = 0.5F; // if it fits within this share of the limit
 
@@ -36,7 +37,7 @@ constexpr double kVagueDegrees = 4;
 constexpr float kVagueMisfit = 1.5F; // times the chosen match's
 
 // From the drawing's centre to that of the outline at a pose, in the photos' pixels.
-std::array<float, 2> middle_of(const Catalogue& catalogue, const Pose& pose) {
+Point middle_of(const Catalogue& catalogue, const Pose& pose) {
   const Drawing& drawing = catalogue.objects[pose.object].drawing;
   const Sheet& sheet = catalogue.sheet(pose);
   const std::uint8_t* opacity = drawing.view(sheet.blend(sheet.views, pose.at).heaviest()) +
@@ -50,8 +51,8 @@ std::array<float, 2> middle_of(const Catalogue& catalogue, const Pose& pose) {
       moments[1] += std::int64_t{*opacity} * (2 * y + 1 - drawing.rows);
     }
   }
-  const float unit = drawing.cell / static_cast<float>(2 * area + 1);
-  return {unit * static_cast<float>(moments[0]), unit * static_cast<float>(moments[1])};
+  const double unit = drawing.cell / static_cast<double>(2 * area + 1);
+  return {unit * static_cast<double>(moments[0]), unit * static_cast<double>(moments[1])};
 }
 
 } // namespace
@@ -87,7 +88,6 @@ void SecondLook::hear_other_sides() {
   sides_.clear();
   tables_->shortlist.propose(y_, heard_[0].pose.object, kNever / 4, scores_.data(), starts_);
   settle_all(starts_, tables_->manifolds, y_, sides_);
-  sort_by_score(sides_);
   for (const Match& match : sides_) {
     if (heard_.size() < most && is_new(match.pose)) {
       heard_.add(match);
@@ -110,12 +110,13 @@ void SecondLook::try_opposite() {
   if (catalogue.objects[first.object].drawing.spin != 0) {
     start.roll += static_cast<float>(180 * kRadiansPerDegree);
   } else {
-    const auto [x, y] = middle_of(catalogue, opposite);
-    const auto [first_x, first_y] = middle_of(catalogue, first);
-    const float cosine = start.scale * std::cos(start.roll);
-    const float sine = start.scale * std::sin(start.roll);
-    start.x += cosine * (first_x - x) + sine * (first_y - y);
-    start.y += cosine * (first_y - y) - sine * (first_x - x);
+    const Point from = middle_of(catalogue, opposite);
+    const Point to = middle_of(catalogue, first);
+    const auto [x, y] =
+        moved({to[0] - from[0], to[1] - from[1]}, start.scale * std::cos(start.roll),
+              start.scale * std::sin(start.roll));
+    start.x += static_cast<float>(x);
+    start.y += static_cast<float>(y);
   }
   Match match = tables_->manifolds.measure(opposite, y_, kNever / 2);
   match.rough = true;
@@ -131,7 +132,7 @@ void SecondLook::fit(const Match& match, const Placement& start, bool may_stay) 
   fits_.add(fitter_.fit(tables_->scene_of(*frame_, match.pose.object), object.drawing,
                         {match.pose, start},
                         {kSteps, 1, may_stay ? kEnough * limit : 0, hopeless, true,
-                         first ? hopeless + kOneStep : 1}));
+                         first ? hopeless + kOneStep : 1, kSettled}));
 }
 
 Verdict SecondLook::weighed() {
@@ -147,7 +148,7 @@ Verdict SecondLook::weighed() {
 }
 
 // The manifold's pose is the better one, unless the drawing spins or is exact, or the fit has found
-// that pose to be off, or is much sharper in a spoiled frame.
+// that pose to be off, or is much sharper.
 Result SecondLook::described(const Verdict& verdict) {
   const Fit& fit = *verdict.best;
   const Match& match = heard_[verdict.best - fits_.begin()];
@@ -168,7 +169,7 @@ Result SecondLook::described(const Verdict& verdict) {
       apart > std::max(kOffSigmas * std::hypot(fit.sigma, result.sigma / 2), kOffDegrees) ||
       fit.overshoot > kOffDegrees;
   const bool exact = fit.sigma > 0 && fit.sigma < result.sigma && fit.misfit < kExact;
-  const bool sharper = result.distance > kSpoiled && fit.sigma > 0 && 2 * fit.sigma < result.sigma;
+  const bool sharper = fit.sigma > 0 && 2 * fit.sigma < result.sigma;
   const Result first = result;
   if (!tables_->circle && (object.drawing.spin != 0 || match.rough || off || exact || sharper)) {
     result = describe(*tables_, fit, verdict, stretch_of(object, *frame_));

@@ -50,13 +50,13 @@ EIGENPOSE_HOT bool explored(const Catalogue& catalogue, Matches& matches, const 
   });
 }
 
-// The lowest score along the turn near a match. A frame that is spoiled far, or in some new way,
-// may throw the estimators off, and the covariances are sturdier.
 struct Descent {
   Match lowest;
   bool ended; // or else the score falls further, out of reach
 };
 
+// The lowest score along the turn near a match. A frame that is spoiled far, or in some new way,
+// may throw the estimators off, and the covariances are sturdier.
 Descent descend(Match best, const Manifolds& manifolds, const std::int16_t* y) {
   const KnotAxis& turn = manifolds.catalogue().sheet(best.pose).axes[0];
   const auto moved = [&](float by) {
@@ -195,6 +195,7 @@ EIGENPOSE_HOT void settle_from(Starts& starts, const Manifolds& manifolds, const
       gatherer.add_rough(*adrift[i]);
     }
   }
+  sort_by_score(matches);
 }
 
 void settle_all(Starts& starts, const Manifolds& manifolds, const std::int16_t* y,
@@ -203,6 +204,7 @@ void settle_all(Starts& starts, const Manifolds& manifolds, const std::int16_t* 
   for (const Pose& start : starts) {
     gatherer.add_crossing(start);
   }
+  sort_by_score(matches);
 }
 
 void search_exhaustively(const Manifolds& manifolds, const std::int16_t* y, int object,
@@ -230,6 +232,7 @@ void search_exhaustively(const Manifolds& manifolds, const std::int16_t* y, int 
       });
     }
   }
+  sort_by_score(matches);
 }
 
 void match_circles(const Manifolds& manifolds, const std::int16_t* y, const float* circles,
@@ -249,6 +252,7 @@ void match_circles(const Manifolds& manifolds, const std::int16_t* y, const floa
       limit = keep_all ? limit : std::min(limit, match.rival_limit());
     }
   }
+  sort_by_score(matches);
 }
 
 } // namespace eigenpose::detail

@@ -1,4 +1,4 @@
-// From starts on the manifolds to matches.
+// From starts on the manifolds to matches. Each search adds to a list, and leaves it best first.
 #pragma once
 
 #include "search/manifolds.hpp"

@@ -16,7 +16,7 @@ from ..interpolate.gaussians import Knots, constrain
 
 _FACTOR_BYTES = 57_000  # for the covariances of an object with one angle
 _SURFACE_PATCH = 36.0  # degrees from one covariance to the next, with two angles
-_KNOTS_A_PLACEMENT = 3
+_KNOTS_A_PLACEMENT = 4
 _BANDING = 0.1  # the share of it that estimators allow for, since that costs every frame precision
 _ROW_LENGTH = 32_000  # of a whitening factor's rows in fixed point
 
