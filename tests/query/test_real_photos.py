@@ -67,3 +67,9 @@ def test_a_box_is_not_symmetric_for_having_few_views(step):
     angles = range(0, 360, step)
     images = [Path(DATA, "coil100-first50", f"obj31__{angle}.png") for angle in angles]
     assert train_with_doubts(images, angles)[0].period("object") == 360
+
+
+def test_a_plain_side_does_not_pass_for_one_between_sparse_views():
+    """A cup's handle is drawn wrongly between photos, and its back has nothing to get wrong."""
+    model, _ = train_with_doubts(*coil([17, 18, 19], range(0, 72, 9)), false_reject=0)
+    assert Score(model, coil([18], range(17, 22))).worst < 30

@@ -137,10 +137,17 @@ void SecondLook::fit(const Match& match, const Placement& start, bool may_stay) 
 
 Verdict SecondLook::weighed() {
   const Verdict verdict = weigh(tables_->catalogue, fits_, 1);
-  if (verdict.distance <= kOverrules || verdict.best == fits_.begin()) {
+  if (verdict.best == fits_.begin()) {
     return verdict;
   }
-  // A poor fit is no reason to prefer another answer, only to doubt this one.
+  const Match& chosen = heard_[verdict.best - fits_.begin()];
+  const bool guess =
+      chosen.misfit > heard_[0].misfit && describe(*tables_, chosen).reason == Reason::vague;
+  if (verdict.distance <= kOverrules && !guess) {
+    return verdict;
+  }
+  // A poor fit is no reason to prefer another answer, only to doubt this one. Nor is the fit of a
+  // view that shows no angle: a plain side passes for any whose markings were drawn wrongly.
   fits_.keep(1);
   Verdict first = weigh(tables_->catalogue, fits_, 1);
   first.rival = verdict.best;
