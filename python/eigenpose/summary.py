@@ -43,6 +43,7 @@ class ObjectSummary:
     circle: Circle | None
     tilts: tuple[float, float] | None  # with two angles: the photos' range, and a margin
     remarks: list[str]  # what training corrected
+    out_of_order: bool  # its photos contradict their angles, so that no answer is ok
 
 
 @dataclass(frozen=True)
@@ -101,15 +102,18 @@ class Summary:
                 f"p={entry.circle.p} has the least held-out error, "
                 f"and leaves {entry.circle.residual:.3g}"
             )
-        if entry.error > _POOR_DEGREES * entry.period / 360:
+        if entry.out_of_order or entry.error > _POOR_DEGREES * entry.period / 360:
+            advice = "check the angles, add views, or mark the object"
+            if entry.out_of_order:
+                advice = (
+                    "its photos do not change in the order of their angles, so no answer will be "
+                    f"ok; {advice}"
+                )
+            elif entry.circle:
+                advice = "try method='pi'"
             doubts.append(
                 f"the angle of {entry.label!r} is hard to tell: "
-                f"held-out error is {entry.error:.1f} degrees; "
-                + (
-                    "try method='pi'"
-                    if entry.circle
-                    else "check the angles, add views, or mark the object"
-                )
+                f"held-out error is {entry.error:.1f} degrees; {advice}"
             )
         return doubts
 
@@ -187,6 +191,7 @@ def _object(own: ObjectModel) -> ObjectSummary:
         circle=Circle(**notes["circle"]) if "circle" in notes else None,
         tilts=_rounded(*tilt.span) if tilt.knots > 1 else None,
         remarks=notes.get("remarks", []),
+        out_of_order=notes.get("out_of_order", False),
     )
 
 

@@ -40,6 +40,16 @@ def test_twelve_shuffled_angles_state_the_error_of_a_guess():
     assert Score(model, photos([0], anywhere(60))).ok == 0
 
 
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("step", [10, 15])
+def test_angles_that_lost_their_signs_are_named_and_never_ok(step, seed):
+    images, angles, labels = photos([seed], range(0, 360, step))
+    signs = np.random.default_rng(seed).choice([-1, 1], len(angles))
+    model, doubts = train_with_doubts(images, signs * angles, labels)
+    assert "order of their angles" in "".join(doubts)
+    assert Score(model, photos([seed], anywhere(60))).ok == 0
+
+
 def test_sigma_covers_labels_that_are_two_degrees_off():
     images, angles, labels = photos([0], TURN)
     model, _ = train_with_doubts(images, np.random.default_rng(0).normal(angles, 2), labels)

@@ -141,8 +141,8 @@ Verdict SecondLook::weighed() {
     return verdict;
   }
   const Match& chosen = heard_[verdict.best - fits_.begin()];
-  const bool guess =
-      chosen.misfit > heard_[0].misfit && describe(*tables_, chosen).reason == Reason::vague;
+  const bool guess = verdict.best->misfit > kExact && chosen.misfit > heard_[0].misfit &&
+                     describe(*tables_, chosen).reason == Reason::vague;
   if (verdict.distance <= kOverrules && !guess) {
     return verdict;
   }

@@ -17,7 +17,6 @@ from .augment.copies import Copier
 from .augment.workshop import Workshop
 from .calibrate.calibration import calibrated
 from .calibrate.look_alikes import hue_of, with_look_alikes
-from .degradations import Degradation
 from .fit.circle import with_circle_map
 from .fit.drawing import with_drawing
 from .fit.eigenimages import captured_share, learn_eigenspace
@@ -131,5 +130,4 @@ def _learned(subject: Subject, workshop: Workshop) -> ObjectModel:
 
 
 def _captured(subject: Subject, workshop: Workshop) -> float:
-    vectors = workshop.vectors(subject, subject.layers, [Degradation()])[:, 0]
-    return captured_share(vectors, workshop.eigenspace.eigenimages)
+    return captured_share(workshop.cells(subject), workshop.eigenspace.eigenimages)

@@ -25,6 +25,10 @@ class Workshop:
         """(photo, draw, cell): the unit vectors of copies of some of the subject's views."""
         return self.copier.vectors(layers, draws, subject.aspect, subject.still)
 
+    def cells(self, subject: Subject) -> Array:
+        """(photo, cell): those of its photos as they are."""
+        return self.vectors(subject, subject.layers, [Degradation()])[:, 0]
+
     def points(self, subject: Subject, layers: Array, draws: Sequence[Degradation]) -> Array:
         """The same in the eigenspace."""
         columns = np.ascontiguousarray(self.eigenspace.eigenimages.T)

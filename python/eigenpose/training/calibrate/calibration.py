@@ -46,9 +46,14 @@ def calibrated(
     at_knots[:, 0] *= errors.widenings
     at_knots[:, 1] = errors.floors
     added = max(float(probes.errors.mean() - probes.errors[:, 0].mean()), 0)
+    notes = {
+        "error": errors.mean,
+        "error_degraded": errors.mean + added,
+        "out_of_order": errors.out_of_order,
+    }
     return replace(
         model,
         manifold=replace(model.manifold, errors=at_knots),
         limits=Limits(limit, clear, scale, detail, chroma, sure),
-        notes=model.notes | {"error": errors.mean, "error_degraded": errors.mean + added},
+        notes=model.notes | notes,
     )

@@ -7,24 +7,15 @@ holds only as far as neighbouring photos resemble one another.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import spatial
 
 from ..analyse.study import Study
-from ..arrays import Array, thinned
+from ..arrays import Array
 from ..interpolate.curves import Curve
 from ..interpolate.stretches import Stretch
 from .gaps import slips
 from .holdout import Answers, places_of, without
+from .order import disorder, out_of_order
 
-# The discount fades out as both of these run through their ranges: how far apart neighbouring
-# photos are over any two, and the median held-out error in gaps.
-_SHUFFLED, _LOST = (0.83, 0.92), (0.5, 0.9)
-# Between close photos it also fades with the share of held-out errors that are this many gaps.
-_STRAY, _STRAYS, _CLOSE = 4.0, (0.05, 0.15), 17.0
-_NARROWEST_GAP = 10.0  # degrees: among closer photos, an error of many gaps is not lost
-# Past this many degrees between them, even true neighbours are no more alike than any two photos.
-# The discount then holds unless their unit vectors are this far apart, as those of noise are.
-_TOO_SPARSE, _UNRELATED = 37.0, (0.9, 1.1)
 # Made-up views leave this share of the error in a gap of these degrees. Held-out fits have none.
 # Between dense views, errors of the labels count too, and a narrower gap does not lessen those.
 _MORPHED = (12.0, 25.0, 55.0, 65.0), (1.25, 0.45, 0.45, 1.0)
@@ -33,7 +24,7 @@ _WINDOW = 0.9  # of the spacing of the views: a knot's floor comes from the erro
 _NARROWEST_WINDOW = 15.0  # degrees in a full turn
 _FLIP = 20.0  # degrees; a larger error is another explanation, which sigma does not describe
 _TWIN_CHANCE = 0.15  # that an answer with a twin in a gap is that twin's
-_TWIN_FLOOR = 10.0  # degrees: too vague to act on
+_TOO_VAGUE = 10.0  # degrees of sigma that no answer is ok with
 
 # Between dense views, held-out errors beyond this many sigmas are the labels'. A new frame has
 # this share of their variance, since it meets its neighbours' wrong labels but has none of its own.
@@ -48,6 +39,7 @@ class Errors:
     # every frame has however well it fits.
     widenings: Array
     floors: Array
+    out_of_order: bool  # the photos contradict their poses, so that no answer is ok
 
 
 def expected_errors(
@@ -57,7 +49,8 @@ def expected_errors(
     order = np.full(len(study.subject.poses), -1)
     order[answers.photos] = np.arange(len(answers.photos))
     trials = [without(study, fold) for fold in folds]
-    means, widenings, floors = [], [], []
+    cells = study.workshop.cells(study.subject)
+    means, widenings, floors, contradicted = [], [], [], False
     for number, (stretch, twin) in enumerate(zip(study.stretches, twins, strict=True)):
         poses, knots = stretch.poses, stretch.poses.knot_places
         widenings.append(np.maximum(slips(stretch, knots) / scale, 1))
@@ -68,7 +61,8 @@ def expected_errors(
         held = [places_of(study, fold)[number] for fold in folds]
         fits = [(trial.stretches[number], at) for trial, at in zip(trials, held, strict=True)]
         errors, near = answers.errors[rows, 0], answers.near_errors[rows, 0]
-        trust = 1 - _disorder(stretch, study.copies[poses.photos], near)
+        contradicted |= out_of_order(stretch, cells[poses.photos], errors)
+        trust = 0.0 if contradicted else 1 - disorder(stretch, study.copies[poses.photos], near)
         discounts = _discounts(stretch, np.concatenate([fit.difficulty(at) for fit, at in fits]))
         if stretch.scattered and study.subject.groups is not None:
             discounts = np.ones_like(discounts)
@@ -87,8 +81,13 @@ def expected_errors(
         if stretch.scattered and np.mean(near < worst) > 0.7:
             window = window * (near < worst)
         floor = np.sqrt(np.maximum(np.sum(window * excess, axis=1) / window.sum(1), 0))
-        floors.append(np.maximum(floor, _TWIN_FLOOR * (twin > 0)) + 0.01)
-    return Errors(float(np.concatenate(means).mean()), *map(np.concatenate, (widenings, floors)))
+        floors.append(np.maximum(floor, _TOO_VAGUE * (twin > 0)) + 0.01)
+    return Errors(
+        float(np.concatenate(means).mean()),
+        np.concatenate(widenings),
+        np.maximum(np.concatenate(floors), _TOO_VAGUE * contradicted),
+        contradicted,
+    )
 
 
 def _label_variance(curve: Curve, errors: Array, sigmas: Array) -> float:
@@ -114,22 +113,6 @@ def _window(stretch: Stretch, places: Array) -> Array:
     window = np.exp(-0.5 * (poses.apart(poses.knot_places, places) / width) ** 2)
     window += window.mean(1, keepdims=True) + 1e-12
     return np.asarray(window / window.sum(1, keepdims=True))
-
-
-def _disorder(stretch: Stretch, copies: Array, errors: Array) -> float:
-    """From 0 if the photos follow their poses to 1 if they may have nothing to do with them."""
-    poses, means = stretch.poses, stretch.station_means(copies.mean(1))
-    some = thinned(np.arange(len(means)), 200)
-    apart = poses.apart(poses.stations[some], poses.stations)
-    lengths = spatial.distance.cdist(means[some], means) / np.linalg.norm(means, axis=1).mean()
-    neighbours = np.take_along_axis(lengths, np.argsort(apart, axis=1)[:, 1:3], axis=1).mean()
-    gaps = errors / max(poses.spacing, _NARROWEST_GAP)
-    lost = np.interp(np.median(gaps), _LOST, (0, 1))
-    if poses.spacing > _TOO_SPARSE:
-        return float(lost * np.interp(neighbours, _UNRELATED, (0, 1)))
-    shuffled = np.interp(neighbours / (lengths[apart > 0].mean() + 1e-9), _SHUFFLED, (0, 1))
-    close = poses.spacing < _CLOSE and isinstance(poses, Curve) and not stretch.scattered
-    return float(max(lost * shuffled, close * np.interp(np.mean(gaps > _STRAY), _STRAYS, (0, 1))))
 
 
 def sigma_scale(probes: Answers, limit: float, draws: int | None) -> float:
