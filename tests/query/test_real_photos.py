@@ -1,5 +1,6 @@
 """The Columbia Object Image Library: 72 photos of each object, 5 degrees apart."""
 
+import csv
 import os
 from pathlib import Path
 
@@ -8,7 +9,7 @@ import pytest
 
 import eigenpose
 from eigenpose.synthetic import clean, relight
-from scenes import Photos, Score, assert_good, spoiled, train_with_doubts
+from scenes import Photos, Score, assert_good, offsets, spoiled, train_with_doubts
 
 DATA = os.environ.get("EIGENPOSE_DATA")
 pytestmark = pytest.mark.skipif(
@@ -18,6 +19,7 @@ pytestmark = pytest.mark.skipif(
 EVEN, ODD = range(0, 72, 2), range(1, 72, 2)
 STRANGERS = range(3, 21, 4)
 KNOWN = [number for number in range(1, 21) if number not in STRANGERS]
+ANIMALS = "cow1", "dog1", "horse1"
 
 
 def coil(numbers, views, folder="coil20"):
@@ -73,3 +75,22 @@ def test_a_plain_side_does_not_pass_for_one_between_sparse_views():
     """A cup's handle is drawn wrongly between photos, and its back has nothing to get wrong."""
     model, _ = train_with_doubts(*coil([17, 18, 19], range(0, 72, 9)), false_reject=0)
     assert Score(model, coil([18], range(17, 22))).worst < 30
+
+
+def test_a_poor_fit_does_not_move_a_pose_between_sparse_views():
+    """ETH-80's views are 22 to 45 degrees apart, too far to draw those between."""
+    folder = Path(DATA, "tilt", "eth80")
+    lines = list(csv.DictReader((folder / "labels.csv").read_text().splitlines()))
+
+    def views(split):
+        own = [line for line in lines if line["split"] == split and line["label"] in ANIMALS]
+        images = [eigenpose.read_image(folder / line["file"]) for line in own]
+        poses = np.array([(line["angle"], line["tilt"]) for line in own], float)
+        return images, poses, [line["label"] for line in own]
+
+    model, _ = train_with_doubts(*views("train"), false_reject=0)
+    images, poses, _ = views("test")
+    batch = model.predict_batch(images)
+    turns = offsets(batch.angle, poses[:, 0]) * np.cos(np.radians(poses[:, 1]))
+    errors = np.hypot(turns, batch.tilt - poses[:, 1])
+    assert np.median(errors) < 10

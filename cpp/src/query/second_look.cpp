@@ -30,7 +30,8 @@ constexpr double kMostDisagreement = 2.2; // sigmas
 
 // A drawing with a lower misfit shows the frame's very view, and so measures its angle.
 constexpr float kExact = 0.015F;
-constexpr float kPerfect = 0.01F; // and another side that fitted better would be a known rival
+constexpr float kGood = 0.04F;    // and past this, its sigma says nothing of its error
+constexpr float kPerfect = 0.01F; // another side that fitted better would be a known rival
 
 // Where the first look is this vague the drawing may be a guess, so its misfit rules nothing out.
 constexpr double kVagueDegrees = 4;
@@ -155,7 +156,7 @@ Verdict SecondLook::weighed() {
 }
 
 // The manifold's pose is the better one, unless the drawing spins or is exact, or the fit has found
-// that pose to be off, or is much sharper.
+// that pose to be off, or is good and much sharper.
 Result SecondLook::described(const Verdict& verdict) {
   const Fit& fit = *verdict.best;
   const Match& match = heard_[verdict.best - fits_.begin()];
@@ -176,7 +177,7 @@ Result SecondLook::described(const Verdict& verdict) {
       apart > std::max(kOffSigmas * std::hypot(fit.sigma, result.sigma / 2), kOffDegrees) ||
       fit.overshoot > kOffDegrees;
   const bool exact = fit.sigma > 0 && fit.sigma < result.sigma && fit.misfit < kExact;
-  const bool sharper = fit.sigma > 0 && 2 * fit.sigma < result.sigma;
+  const bool sharper = fit.sigma > 0 && 2 * fit.sigma < result.sigma && fit.misfit < kGood;
   const Result first = result;
   if (!tables_->circle && (object.drawing.spin != 0 || match.rough || off || exact || sharper)) {
     result = describe(*tables_, fit, verdict, stretch_of(object, *frame_));
