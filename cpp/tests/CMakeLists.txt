@@ -34,7 +34,8 @@ if(CMAKE_SYSTEM_NAME STREQUAL "Linux")
 endif()
 
 if(EIGENPOSE_PYTHON OR NOT BUILD_SHARED_LIBS)
-  list(APPEND tests fit_kernels resampler shrinker tracker_rules) # which a shared library hides
+  # A shared library hides these.
+  list(APPEND tests fit_kernels resampler scan_kernels shrinker tracker_rules)
 endif()
 
 foreach(test IN LISTS tests)

@@ -43,7 +43,8 @@ def test_a_refilled_buffer_gives_distinct_photos():
 
 
 @pytest.mark.parametrize(
-    "labels", [("nut", "NUT"), ("nut", "nut "), ("a b", "a  b"), ("\xe9", "e\u0301")]
+    "labels",
+    [("nut", "NUT"), ("nut", "nut "), ("a b", "a  b"), ("\xe9", "e\u0301"), ("A1", "A\uff11")],
 )
 def test_one_label_in_two_spellings_is_named(labels):
     with pytest.raises(ValueError, match="two spellings") as error:

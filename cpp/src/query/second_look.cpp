@@ -30,8 +30,8 @@ constexpr double kMostDisagreement = 2.2; // sigmas
 
 // A drawing with a lower misfit shows the frame's very view, and so measures its angle.
 constexpr float kExact = 0.015F;
-constexpr float kGood = 0.04F;    // and past this, its sigma says nothing of its error
-constexpr float kPerfect = 0.01F; // another side that fitted better would be a known rival
+constexpr float kPerfect = 0.01F; // and another side that fitted better would be a known rival
+constexpr float kGood = 0.04F;    // past this misfit, a fit's sigma says nothing of its error
 
 // Where the first look is this vague the drawing may be a guess, so its misfit rules nothing out.
 constexpr double kVagueDegrees = 4;

@@ -63,13 +63,13 @@ def _degrees(angles: ArrayLike) -> NDArray[np.float64]:
 
 
 def check_spellings(labels: Iterable[Label]) -> None:
-    """Refuse labels that differ only by case, by spacing or by how an accent is encoded."""
+    """Refuse labels that differ only by case, by spacing or by how a letter is encoded."""
     first: dict[str, str] = {}
     for label in dict.fromkeys(labels):
         if isinstance(label, str):
-            key = " ".join(unicodedata.normalize("NFD", label).casefold().split())
+            key = " ".join(unicodedata.normalize("NFKD", label).casefold().split())
             if (other := first.setdefault(key, label)) != label:
-                alike = unicodedata.normalize("NFC", other) == unicodedata.normalize("NFC", label)
+                alike = len({unicodedata.normalize("NFKC", each) for each in (other, label)}) == 1
                 show = ascii if alike else repr
                 raise ValueError(
                     f"{show(other)} and {show(label)} are one label in two spellings; spell them "

@@ -52,13 +52,16 @@ def find_period(stretch: Stretch, copies: Array, poses: Array) -> float:
     def apart(turn: float, factors: Array = wide) -> float:
         return float(np.quantile(np.sum(offsets(turn, factors) ** 2, axis=1), 0.9))
 
+    def is_noise(turn: float, factors: Array) -> bool:
+        """A mark shows in one view and the next, and sensor noise does not."""
+        here = offsets(turn, factors)
+        return bool(abs(np.sum(here * offsets(turn, factors, spacing))) < 0.3 * np.sum(here**2))
+
     def alike(turn: float) -> bool:
         # Where photos fold onto photos, the estimate is off alike at both ends of the turn.
         factors = narrow if _in_step(stretch, turn) else wide
-        distance, here = apart(turn, factors), offsets(turn, factors)
-        # A mark shows in one view and the next, and sensor noise does not.
-        noise = abs(np.sum(here * offsets(turn, factors, spacing))) < 0.3 * np.sum(here**2)
-        return distance < _ALIKE or (distance < _NOISIEST and bool(noise))
+        distance = apart(turn, factors)
+        return distance < _ALIKE or (distance < _NOISIEST and is_noise(turn, factors))
 
     for folds in range(_MOST_FOLDS, 1, -1):
         period = 360 / folds

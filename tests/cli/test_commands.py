@@ -1,27 +1,23 @@
+"""What each command does when it is used rightly."""
+
 import csv
 import json
-import os
 import re
-import shlex
-import shutil
-import subprocess
 import sys
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import create_autospec
 
-import av
 import numpy as np
 import pytest
 from PIL import Image
 
 import eigenpose
-from eigenpose.cli import main
 from eigenpose.cli.answers import text_line
 from eigenpose.cli.frames import Frame
 from eigenpose.synthetic import Solid, scene
+from shoots import QUICK, TURN, film, photograph
 
-TURN = range(0, 360, 15)
 FIELDS = [
     "label",
     "angle",
@@ -35,70 +31,6 @@ FIELDS = [
     "roll",
     "tilt",
 ]
-QUICK = "--augment=none"  # degraded copies take most of the time of training
-WITHOUT_MATPLOTLIB = "sys.modules['matplotlib'] = None"
-
-
-def photograph(pattern, seed, angles):
-    pattern.parent.mkdir(exist_ok=True)
-    for number, angle in enumerate(angles):
-        name = pattern.name.format(angle=angle, number=number)
-        Image.fromarray(Solid(seed).render(angle, 64)).save(pattern.with_name(name))
-
-
-def film(path, seed, angles, side=64):
-    solid = Solid(seed)
-    with av.open(str(path), "w") as file:
-        stream = file.add_stream("libx264", rate=25, options={"crf": "15", "preset": "ultrafast"})
-        stream.codec_context.width = stream.codec_context.height = side
-        for angle in angles:
-            frame = av.VideoFrame.from_ndarray(solid.render(angle, 64), format="gray")
-            file.mux(stream.encode(frame))
-        file.mux(stream.encode())
-
-
-@pytest.fixture(scope="module")
-def template(tmp_path_factory):
-    root = tmp_path_factory.mktemp("cli")
-    photograph(root / "photos/1_{angle}.png", 0, TURN)
-    photograph(root / "photos/部品_{angle}.png", 1, TURN)
-    photograph(root / "frames/frame{number}.png", 2, TURN)
-    photograph(root / "frame.png", 0, [100])
-    photograph(root / "stranger.png", 9, [0])
-    film(root / "turn.mp4", 0, range(0, 450, 10))
-    assert main(["train", str(root / "photos"), "-o", str(root / "m.epose"), QUICK]) == 0
-    return root
-
-
-@pytest.fixture(autouse=True)
-def folder(template, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(template, tmp_path / "work"))
-
-
-@pytest.fixture
-def run(capsys):
-    def command(line, status=0):
-        capsys.readouterr()
-        try:
-            returned = main(shlex.split(line))
-        except SystemExit as stop:
-            returned = stop.code
-        printed = capsys.readouterr()
-        assert returned == status, printed.err
-        return printed
-
-    return command
-
-
-def spawn(line, *, first="pass", last="pass", stdout=subprocess.PIPE, **environment):
-    script = f"import sys; {first}; from eigenpose.cli import main; s = main(); {last}; sys.exit(s)"
-    return subprocess.run(
-        [sys.executable, "-c", script, *line.split()],
-        env=os.environ | environment,
-        stdout=stdout,
-        stderr=subprocess.PIPE,
-        text=True,
-    )
 
 
 def test_predict_prints_json_lines_with_null_for_unknown(run):
@@ -304,124 +236,7 @@ def test_integer_labels_work_as_text(run):
     assert eigenpose.load("m.epose").labels == [1, 3]
 
 
-@pytest.mark.parametrize(
-    ("line", "status", "message"),
-    [
-        ("", 2, "required: COMMAND"),
-        ("train frames -o n.epose", 1, "--step 15"),
-        ("train gone -o n.epose", 1, "gone"),
-        ("train photos -o n.epose --turns 1", 1, "leave out --turns"),
-        ("predict m.epose frame.png --json --csv", 2, "not allowed with"),
-        ("train photos -o n.epose --method best", 1, "one of pi"),
-        ("train photos -o n.epose --augment spin=3", 2, "'spin' is not one of shift"),
-        ("train photos -o n.epose --period half", 2, "'half' is not a number"),
-        ("train photos -o n.epose --period x=90", 1, "--period names 'x'"),
-        ("train photos -o n.epose --label x", 1, "none is 'x'"),
-        # The photos are missing too, so these show that outputs are checked first.
-        ("train gone -o no/n.epose", 1, "its folder does not exist"),
-        ("train gone -o n.epose --report no/r.html", 1, "its folder does not exist"),
-        ("train photos -o photos", 1, "is a folder"),
-        ("train photos -o photos/1_0.png", 1, "is not a model"),
-        ("train photos -o n --report ./n", 1, "is the model's file"),
-        ("evaluate m.epose photos --report m.epose", 1, "is the model's file"),
-        ("evaluate m.epose photos --report frame.png", 1, "is not an HTML page"),
-        ("evaluate m.epose frames --step 15", 1, "with --label"),
-        ("predict m.epose frame.png frame.png --label x", 1, "has no object 'x'"),
-        ("predict m.epose frame.png --track", 1, "frame.png has none"),
-        ("predict m.epose turn.mp4 --plot frame.png", 1, "is not a picture that eigenpose drew"),
-        ("predict m.epose stranger.png --explain frame.png", 1, "is not a picture that"),
-        ("predict m.epose frame.png --explain why.jpg", 1, "must end in .png"),
-        ("predict m.epose turn.mp4 --explain why.png --track", 1, "leave out --track"),
-        ("find m.epose frame.png --region 0,0,9", 2, "is not 4 numbers"),
-        ("find m.epose frame.png --region 0,0,99,9", 1, "outside the frame"),
-        ("find m.epose frame.png --scale 2,1", 1, "scale must be"),
-        ("find m.epose frame.png frame.jpg --draw d", 1, "one name"),
-        ("info frame.png", 1, "frame.png: "),
-        ("info gone.epose", 1, "gone.epose: No such file"),
-        ("add m.epose frames --step 15", 1, "give one with --label"),
-        ("remove m.epose x", 1, "has no object 'x'"),
-        ("remove m.epose 1 -o frame.png", 1, "is not a model"),
-    ],
-)
-def test_a_mistake_is_one_line_and_changes_no_file(run, line, status, message):
-    def files():
-        return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
-
-    before = files()
-    out, err = run(line, status)
-    assert (out, err.count("\n")) == ("", 1)
-    assert message in err
-    assert files() == before
-
-
-@pytest.mark.parametrize("line", ["train photos -o n.epose", "evaluate m.epose photos"])
-def test_one_damaged_photo_is_named(run, line):
-    Path("photos/1_30.png").write_text("not a photo")
-    assert "1_30.png is damaged" in run(line, 1).err
-
-
-def test_ctrl_c_leaves_the_model_as_it_was(run, monkeypatch):
-    def interrupt(*_):
-        raise KeyboardInterrupt
-
-    before = Path("m.epose").read_bytes()
-    monkeypatch.setattr(os, "fsync", interrupt)
-    assert run("remove m.epose 1", 130).err == "eigenpose: interrupted\n"
-    assert Path("m.epose").read_bytes() == before
-
-
 def test_a_terminal_gets_a_progress_bar(run, monkeypatch):
     assert run("evaluate m.epose photos").err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "0/48" in run("evaluate m.epose photos").err
-
-
-@pytest.mark.skipif(os.name != "posix", reason="Windows has no EPIPE")
-@pytest.mark.parametrize("line", ["info m.epose", "predict m.epose frame.png"])
-def test_a_closed_pipe_ends_quietly(line):
-    reader, writer = os.pipe()
-    os.close(reader)
-    done = spawn(line, stdout=writer)
-    os.close(writer)
-    assert (done.returncode, done.stderr) == (141, "")
-
-
-def test_a_bad_instruction_set_is_not_blamed_on_the_model():
-    done = spawn("info m.epose", EIGENPOSE_SIMD="mmx")
-    assert done.returncode == 1
-    assert re.fullmatch("eigenpose: EIGENPOSE_SIMD is 'mmx'.*scalar\n", done.stderr)
-
-
-def test_a_label_that_the_terminal_cannot_encode_is_spelled_out():
-    assert r"\u90e8\u54c1" in spawn("info m.epose", PYTHONIOENCODING="ascii").stdout
-
-
-@pytest.mark.parametrize("line", ["info m.epose", "predict m.epose frame.png"])
-def test_reading_a_model_imports_nothing_slow(line):
-    done = spawn(line, last="print({'scipy', 'matplotlib', 'tqdm'} & set(sys.modules))")
-    assert (done.returncode, done.stdout.splitlines()[-1]) == (0, "set()")
-
-
-def test_a_report_without_matplotlib_is_refused_before_training():
-    done = spawn("train photos -o n.epose --report r.html", first=WITHOUT_MATPLOTLIB)
-    assert (done.returncode, Path("n.epose").exists()) == (1, False)
-    assert done.stderr.endswith("pip install matplotlib\n")
-
-
-def test_the_demo_is_accurate_and_needs_no_matplotlib():
-    fewer = "import eigenpose.cli.demo as demo; demo._OBJECTS = 1"
-    out = spawn("demo --draw belt.png", first=f"{WITHOUT_MATPLOTLIB}; {fewer}").stdout
-    for condition, most in (("clean", 0.3), ("relit", 1.0)):
-        named, mean = re.search(rf"{condition} +20 +([\d.]+)% +([\d.]+)", out).groups()
-        assert float(named) >= 98
-        assert float(mean) < most
-    assert float(re.search(r"([\d.]+)% of 40 frames refused", out)[1]) >= 95
-    assert float(re.search(r"([\d.]+) microseconds a frame", out)[1]) > 0
-    assert re.search(r"finds 2 of 2 objects, and 0 false", out)
-    assert np.asarray(Image.open("belt.png")).shape == (440, 1120, 3)
-
-
-def test_the_module_runs_and_gives_its_version():
-    command = [sys.executable, "-m", "eigenpose", "--version"]
-    out = subprocess.check_output(command, text=True)
-    assert re.fullmatch(rf"eigenpose .+ \({eigenpose.simd()}\)\n", out)
