@@ -1,11 +1,13 @@
 """Where a sequence of photos comes back to its start, judged without their labels."""
 
 import numpy as np
+from scipy import ndimage
 
 from ..arrays import Array, unit
 from ..prepare.morphology import blurred
 
 _REACH = 5  # steps: further apart than this, distance says little about the turn between photos
+_JUMP = 2.5  # times the steps around it
 _SIDE = 32  # samples along a side of the pictures that are compared
 
 
@@ -66,7 +68,11 @@ def seam(apart: Array) -> float:
     """The steps from the last of evenly spaced photos on to the first; 1 unless clearly more.
 
     The light may drift between the two, so the gap must look like a turn from both of its sides.
+    And where photos jump elsewhere too, a jump at the seam is no evidence.
     """
+    inner = apart.diagonal(1)
+    if np.sum(inner > _JUMP * ndimage.median_filter(inner, 9, mode="wrap")) > 1:
+        return 1.0
     steps, ends = in_steps(apart), ((0, 1, 2, -1, -2), (-1, -2, -3, 0, 1))
     gaps = [steps[end, across] for end, _, _, across, _ in ends]
     turning = all(
