@@ -6,7 +6,19 @@ from PIL import Image
 
 import eigenpose
 from eigenpose.synthetic import clean, jitter
-from scenes import SIZE, TURN, Score, answers, anywhere, assert_good, noisy, photo, photos, spoiled
+from scenes import (
+    SIZE,
+    TURN,
+    Score,
+    answers,
+    anywhere,
+    assert_good,
+    noisy,
+    photo,
+    photos,
+    series,
+    spoiled,
+)
 
 rng = np.random.default_rng(0)
 BENCH = np.asarray(Image.fromarray(rng.integers(10, 90, (9, 12), np.uint8)).resize((480, 360)))
@@ -33,6 +45,20 @@ def test_the_region_holds_the_object_and_little_else(bench):
     left, top, right, bottom = np.multiply(bench.summary().region, [480, 360, 480, 360])
     assert 50 < left < 100 and 176 < right < 226
     assert 160 < top < 210 and 286 < bottom < 336
+
+
+@pytest.mark.parametrize(("backdrop", "side"), [(0 * BENCH, 1), (2 * BENCH[::4, ::4], 0.5)])
+def test_a_small_photo_is_cropped_only_if_its_backdrop_has_features(backdrop, side):
+    def shot(angle):
+        frame = backdrop[:64, :64].repeat(2, 0).repeat(2, 1)
+        part = photo(0, angle, 48)
+        frame[40:88, 40:88] = np.where(part > 0, part, frame[40:88, 40:88])
+        return frame
+
+    model = eigenpose.train(*series(shot, TURN))
+    left, top, right, bottom = model.summary().region
+    assert (right - left, bottom - top) == pytest.approx((side, side))
+    assert_good(Score(model, series(shot, anywhere(30))), mean=0.6)
 
 
 def test_what_happens_elsewhere_in_the_frame_changes_nothing(bench):

@@ -53,6 +53,15 @@ def test_scattered_photos_are_left_alone():
     assert judged(dials, TURN)[1] == judged(relit, TURN)[1] == []
 
 
+def test_a_backdrop_that_jumps_is_no_short_turn():
+    lit = np.isin(np.arange(36), [7, 8, 15, 16, 17, 22, 29, 30, 33, 34, 35])
+    photos = solid(TURN)
+    photos[lit, :6] += 0.5
+    photos[[12, 13, 25], -12:] += 0.9
+    found, said = judged(photos, TURN)
+    assert np.array_equal(found, TURN) and said == []
+
+
 @either
 @pytest.mark.parametrize("whole", [2 * np.pi, 36, 100, 400])
 def test_other_units_are_named(judge, whole):

@@ -40,8 +40,8 @@ def frame_objects(
     if mask is not None:
         _check_shape("mask", left_out.shape, limits)
 
-    boxes = [changing_box(own.pixels, in_frame) for own in shrunk]
-    region = choose_region(boxes, *np.median(np.concatenate([own.sizes for own in shrunk]), axis=0))
+    size = np.median(np.concatenate([own.sizes for own in shrunk]), axis=0)
+    region = choose_region([own.pixels for own in shrunk], in_frame, *size)
     in_region = _untouched(left_out, side, region)
     cells = _cell_mask(left_out, region, options.resolution)
     view = View(options.resolution, 3 if color else 1, region, limits, cells, in_frame, in_region)

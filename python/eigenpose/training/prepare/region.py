@@ -10,7 +10,10 @@ from .view import WHOLE
 _MARGIN = 0.12  # of the object's size, on each side: room for it to shift
 _WORTHWHILE = 0.75  # cropping to more than this share of the frame's area gains nothing
 _SMALLEST = 1 / 8  # share of each side
-_FEWEST_PIXELS = 128  # of a side; photos this small have been cropped already
+# Of a side. Photos of the first size have been cropped already, but a backdrop with features
+# drowns the object in them all the same.
+_FEWEST_PIXELS, _FEWEST_ON_FEATURES = 128, 64
+_FEATURES = 0.08  # of a photo's range: the deviation of such a backdrop
 
 
 def changing_box(photos: Array, used: Array) -> Region | None:
@@ -37,14 +40,24 @@ def changing_box(photos: Array, used: Array) -> Region | None:
     return float(left / side), float(top / side), float(right / side), float(bottom / side)
 
 
-def choose_region(boxes: list[Region | None], width: float, height: float) -> Region:
-    """A region that holds every box with a margin, and is as near square as the frame allows."""
-    if None in boxes:
+def _has_features(photo: Array, used: Array, box: Region) -> bool:
+    left, top, right, bottom = np.rint(np.multiply(box, len(used))).astype(int)
+    behind = used.copy()
+    behind[top:bottom, left:right] = False
+    return bool(behind.any() and photo[behind].std(0).max() > _FEATURES)
+
+
+def choose_region(objects: list[Array], used: Array, width: float, height: float) -> Region:
+    """One that holds all that changes with a margin, and is as near square as the frame allows."""
+    boxes = [box for photos in objects if (box := changing_box(photos, used))]
+    if len(boxes) < len(objects):
         return WHOLE
     corners = np.array(boxes)
     low, high = corners[:, :2].min(0), corners[:, 2:].max(0)
     frame = np.array([width, height])
-    side = max(((high - low) * frame).max() * (1 + 2 * _MARGIN), _FEWEST_PIXELS)
+    featured = all(_has_features(photos[0], used, (*low, *high)) for photos in objects)
+    fewest = _FEWEST_ON_FEATURES if featured else _FEWEST_PIXELS
+    side = max(((high - low) * frame).max() * (1 + 2 * _MARGIN), fewest)
     size = np.clip(side / frame, _SMALLEST, 1)
     if size.prod() > _WORTHWHILE:
         return WHOLE
