@@ -11,8 +11,8 @@ _MARGIN = 0.12  # of the object's size, on each side: room for it to shift
 _WORTHWHILE = 0.75  # cropping to more than this share of the frame's area gains nothing
 _SMALLEST = 1 / 8  # share of each side
 # Of a side. Photos of the first size have been cropped already, but a backdrop with features
-# drowns the object in them all the same.
-_FEWEST_PIXELS, _FEWEST_ON_FEATURES = 128, 64
+# still drowns an object that needs less than this share of the area.
+_FEWEST_PIXELS, _FEWEST_IF_DROWNED, _DROWNED = 128, 64, 0.4
 _FEATURES = 0.08  # of a photo's range: the deviation of such a backdrop
 
 
@@ -55,9 +55,11 @@ def choose_region(objects: list[Array], used: Array, width: float, height: float
     corners = np.array(boxes)
     low, high = corners[:, :2].min(0), corners[:, 2:].max(0)
     frame = np.array([width, height])
-    featured = all(_has_features(photos[0], used, (*low, *high)) for photos in objects)
-    fewest = _FEWEST_ON_FEATURES if featured else _FEWEST_PIXELS
-    side = max(((high - low) * frame).max() * (1 + 2 * _MARGIN), fewest)
+    side = ((high - low) * frame).max() * (1 + 2 * _MARGIN)
+    drowned = side**2 < _DROWNED * frame.prod() and all(
+        _has_features(photos[0], used, (*low, *high)) for photos in objects
+    )
+    side = max(side, _FEWEST_IF_DROWNED if drowned else _FEWEST_PIXELS)
     size = np.clip(side / frame, _SMALLEST, 1)
     if size.prod() > _WORTHWHILE:
         return WHOLE
