@@ -146,6 +146,9 @@ def _variants(work: Workload, frames: Photos) -> None:
     usual, count = each(model.predict, images), len(images)
     unfolded = rebuilt(model, mirrored=False)
     compare("without the mirrored basis's shortcut", each(unfolded.predict, images), usual, count)
+    few = [*work.test.images[:20]] * 36
+    jobs = each(unfolded.predict, few), each(model.predict, few)
+    compare("the same, on clean frames that stay in the cache", *jobs, len(few))
     compare("batch, two threads", partial(model.predict_batch, images, threads=2), usual, count)
 
     first = work.train.names[:1]
