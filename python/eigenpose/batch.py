@@ -54,11 +54,11 @@ class Batch:
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
-        return np.asarray(np.take(_STATUSES, self._records["status"]))
+        return np.asarray(np.array(_STATUSES)[self._records["status"]])
 
     @cached_property
     def reason(self) -> NDArray[np.str_]:
-        return np.asarray(np.take(REASONS, self._records["reason"]))
+        return np.asarray(np.array(REASONS)[self._records["reason"]])
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """Every array by its name, but for the two that only a tracker measures."""
