@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
 
 from .._core import simd
 from ..evaluation import COLUMNS, evaluate
@@ -49,8 +50,9 @@ def demo(arguments: Namespace) -> None:
     say("Errors are in degrees. Relit frames are also shifted, rolled, scaled, blurred and noisy.")
     say(both.stranger_note())
     height, width = clean[0].shape[:2]
-    took = _microseconds(model, [np.ascontiguousarray(frame[..., 1]) for frame in clean[:-_TESTS]])
-    how = f"{width}x{height} grey, one thread, {simd()}, from Python"
+    grey = [np.asarray(Image.fromarray(frame).convert("L")) for frame in clean[:-_TESTS]]
+    took = _microseconds(model, grey)
+    how = f"{width}x{height} grey, clean, one thread, {simd()}, from Python"
     say(f"\n{took:.1f} microseconds a frame ({how}).")
     _on_a_belt(model, solids, arguments.draw)
     if arguments.report:
