@@ -34,6 +34,11 @@ class _Numbers:
         return self if batch is None else batch._records[self._name]  # type: ignore[return-value]
 
 
+def _spelled(codes: NDArray[np.integer], words: Sequence[str]) -> NDArray[np.str_]:
+    table: NDArray[np.str_] = np.array(words)
+    return table[codes]
+
+
 class Batch:
     """The results for many frames: an array for each field of `Result`, and a sequence of them.
 
@@ -54,11 +59,11 @@ class Batch:
 
     @cached_property
     def status(self) -> NDArray[np.str_]:
-        return np.asarray(np.array(_STATUSES)[self._records["status"]])
+        return _spelled(self._records["status"], _STATUSES)
 
     @cached_property
     def reason(self) -> NDArray[np.str_]:
-        return np.asarray(np.array(REASONS)[self._records["reason"]])
+        return _spelled(self._records["reason"], REASONS)
 
     def to_dict(self) -> dict[str, NDArray[Any]]:
         """Every array by its name, but for the two that only a tracker measures."""

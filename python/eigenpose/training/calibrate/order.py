@@ -50,7 +50,8 @@ def out_of_order(stretch: Stretch, cells: Array, errors: Array) -> bool:
     skips = np.linalg.norm(ring[2:] - ring[:-2], axis=1)
     zigzag = np.mean(skips < np.maximum(steps[:-1], steps[1:]))
     strays = np.mean(errors > max(_STRAY_GAPS * curve.spacing, _STRAY_DEGREES))
-    nearest = np.sort(spatial.distance.cdist(thinned(cells, 200), cells), axis=1)[:, 1:3]
+    apart: Array = spatial.distance.cdist(thinned(cells, 200), cells)
+    nearest = np.sort(apart, axis=1)[:, 1:3]
     # Specimens have their nearest photos at any angle.
     detour = 0 if stretch.scattered else np.mean(steps**2) / (np.mean(nearest**2) + 1e-12)
     return bool(

@@ -84,9 +84,8 @@ def fixed(photos: Array, shows: Array, rim: Array) -> Backdrop | None:
     # An outline that stays put while the object turns still shows, by being sharper than the scene.
     mean, near = levelled.mean(0), grown(swept, 3)
     padded = np.pad(mean, ((0, 0), (1, 1), (1, 1)), "reflect", reflect_type="odd")
-    bends = np.maximum(
-        np.abs(np.diff(padded, 2, 1)[..., 1:-1]), np.abs(np.diff(padded, 2, 2)[:, 1:-1])
-    ).max(0)
+    down, across = np.diff(padded, 2, 1)[..., 1:-1], np.diff(padded, 2, 2)[:, 1:-1]
+    bends = np.maximum(abs(down), abs(across)).max(0)
     sharpest = 1.3 * np.quantile(bends[~near | rim & ~swept], 0.98) + tolerance / 2
     outline = moving | (bends > sharpest) & near & ~rim
     outline &= main_pieces(closed(outline, 2)[None], 0.05)[0]
@@ -188,7 +187,7 @@ def _uncovered(
         votes = voters.sum(1)
         ranked = np.sort(np.where(voters[:, None], own, np.float32(1e6)), 2)
         level = ranked[np.arange(len(ring)), :, votes // 2]
-        misses = np.abs(own - level[..., None]).max(1)
+        misses = abs(own - level[..., None]).max(1)
         agree = beside & (misses < tolerance)
         close = (voters & (misses < tolerance / 4)).sum(1)
         sure = close > np.maximum(0.55 * votes, 0.3 * beside.sum(1))
