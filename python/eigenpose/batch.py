@@ -1,7 +1,7 @@
 """The results for many frames, and the decoding of the frames that are not arrays yet."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 from typing import Any, SupportsIndex, overload
