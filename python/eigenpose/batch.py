@@ -35,8 +35,8 @@ class _Numbers:
 
 
 def _spelled(codes: NDArray[np.integer], words: Sequence[str]) -> NDArray[np.str_]:
-    table: NDArray[np.str_] = np.array(words)
-    return table[codes]
+    spelled: NDArray[np.str_] = np.array(words)[codes]
+    return spelled
 
 
 class Batch:
