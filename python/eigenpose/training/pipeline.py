@@ -15,6 +15,7 @@ from .analyse.flicker import with_flicker
 from .analyse.turning import with_true_angles, with_turned_views
 from .augment.copies import Copier
 from .augment.workshop import Workshop
+from .blas import one_blas_thread
 from .calibrate.calibration import calibrated
 from .calibrate.look_alikes import hue_of, with_look_alikes
 from .fit.circle import with_circle_map
@@ -32,6 +33,7 @@ from .subject import Subject
 _FITS_BASIS = 0.6  # of the share of change that the eigenimages capture for the other objects
 
 
+@one_blas_thread()
 def learn(
     objects: list[Series],
     options: Options,
@@ -60,6 +62,7 @@ def learn(
     return with_look_alikes(Contents(space, tuple(learned)), subjects, workshop)
 
 
+@one_blas_thread()
 def extend(contents: Contents, series: Series, mask: ImageLike | None) -> Contents:
     """Learn one more object with the view, the eigenimages and the options that a model has."""
     check_object_count(len(contents.objects) + 1)
