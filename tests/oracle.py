@@ -148,14 +148,14 @@ class Manifold:
             return np.kron(_linear(tilt, at[1], getattr(tilt, items)), across)
 
         weights = np.kron(_cubic(tilt, np.array(at[1:]))[0], _cubic(turn, np.array(at[:1]))[0])
-        residual = point - weights @ self.means[knots]
+        residual = (point - weights @ self.means[knots])[: self.factors.shape[1]]
         covariances, weights = self._share(which, "covariances"), blend("covariances")
         misfit = weights @ np.sum((self.factors[covariances] @ residual) ** 2, axis=1)
         score = misfit + weights @ self.log_determinants[covariances]
 
         weights = np.kron(_linear(tilt, at[1]), _linear(turn, at[0]))
         spread, floor, outside = weights @ self.tables.errors[knots]
-        sigma = np.hypot(own.limits.sigma_scale * spread * np.sqrt(misfit / len(point)), floor)
+        sigma = np.hypot(own.limits.sigma_scale * spread * np.sqrt(misfit / len(residual)), floor)
         placement = self.tables.placements[self._share(which, "placements")]
         moves = placement[blend("placements").argmax()] @ np.append(residual, 1)
         edge = 0.0

@@ -73,7 +73,7 @@ def model(
     eigenimages = np.zeros((size, 3 if colour else 1, side, side), np.float32)
     eigenimages[:, 0] = [image / np.linalg.norm(image) for image in (x, y, x * y)[:size]]
     shared = {
-        "HEAD": np.array([circle, side, size, colour, 1, occlusion, 0], np.int32),
+        "HEAD": np.array([circle, side, size, colour, 1, occlusion, 0, size], np.int32),
         "VIEW": floats(*region, 1e-9, 1e9),
         "MASK": np.ones(side * side, np.uint8),
         "BASE": eigenimages,
@@ -180,6 +180,9 @@ def damaged_in_any_format(original: Original) -> Iterator[tuple[str, bytes]]:
     yield "resolution is out of range", changed("HEAD", (1, 2**31 - 1))
     yield "components are out of range", changed("HEAD", (2, -1))
     yield "components are out of range", changed("HEAD", (2, 257))
+    yield "components are out of range", changed("HEAD", (7, 0))
+    yield "components are out of range", changed("HEAD", (7, 3))
+    yield "ROOT has the wrong size", changed("HEAD", (7, 1))
     yield "BASE has the wrong size", changed("HEAD", (2, 256))
     yield "region lies outside", changed("VIEW", (2, 1.5))
     yield "mask leaves nothing", changed("MASK", 0 * shared["MASK"])

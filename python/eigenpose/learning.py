@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable
 
+import numpy as np
 from numpy.typing import ArrayLike
 from tqdm import tqdm
 
@@ -46,7 +47,8 @@ def train(
         backdrop: A photo of the empty scene, for outlines that are hard to find.
         groups: The specimen in each photo, so that the stated error is for unseen specimens.
         method: "pi", "ci", "cc" or "pe" for a covariance manifold, or "circle".
-        components: Eigenimages in the shared basis; 64 by default, and 30 for "circle".
+        components: Eigenimages in the shared basis; by default 64, 96 for eight objects or more
+            with one angle, and 30 for "circle".
         resolution: Cells along each side of the vectorized image.
         epsilon: The residual, summed over the views, that a circle map must meet.
         augment: An `Augment`, a list of `Degradation`, "paper" or "none".
@@ -70,6 +72,8 @@ def train(
         origin=origin,
     )
     objects = group(images, angles, labels, groups, period)
+    if components is None:
+        options = options.for_objects(sum(bool(np.isnan(own.poses[0, 1])) for own in objects))
     shape = "training {percentage:3.0f}%|{bar}| {elapsed}<{remaining}"
     with tqdm(total=1.0001, disable=not progress, leave=False, bar_format=shape) as bar:
         model = Model(to_bytes(learn(objects, options, mask, backdrop, bar.update)))

@@ -39,7 +39,7 @@ def test_only_many_objects_get_mirrored_eigenimages(model, single, crowd):
 
 def test_mirrored_eigenimages_are_orthonormal(crowd):
     rows = Oracle(crowd).basis
-    np.testing.assert_allclose(rows @ rows.T, np.eye(64), atol=1e-6)
+    np.testing.assert_allclose(rows @ rows.T, np.eye(96), atol=1e-6)
 
 
 def test_they_are_as_precise_as_free_ones(crowd, monkeypatch):
@@ -49,6 +49,29 @@ def test_they_are_as_precise_as_free_ones(crowd, monkeypatch):
     test = photos(range(14), anywhere(30))
     for fault in (clean, relight):
         assert Score(crowd, test, fault).mean < 1.1 * Score(free, test, fault).mean
+
+
+def test_components_past_the_scored_ones_refine_the_angle(crowd):
+    fewer = eigenpose.train(*photos(range(14), TURN), components=64)
+    assert crowd.summary().components == 96
+    assert Oracle(crowd).manifolds[0].factors.shape == Oracle(fewer).manifolds[0].factors.shape
+    test = photos(range(14), anywhere(30))
+    assert Score(crowd, test, relight).mean < 0.95 * Score(fewer, test, relight).mean
+
+
+@pytest.mark.parametrize(
+    ("objects", "options", "components", "scored"),
+    [
+        (7, {}, 64, 64),
+        (8, {}, 96, 64),
+        (8, {"components": 20}, 20, 20),
+        (8, {"resolution": 9}, 80, 64),
+        (8, {"method": "circle"}, 30, 30),
+    ],
+)
+def test_many_objects_get_more_components(eigenspace, objects, options, components, scored):
+    space = eigenspace(*photos(range(objects), SPARSE), **options)
+    assert (len(space.eigenimages), space.scored) == (components, scored)
 
 
 def test_objects_off_the_centre_keep_their_own(eigenspace):

@@ -75,15 +75,15 @@ struct KnotErrors {
   float outside; // how far it lies beyond the photographed poses; negative within them
 };
 
-// An object's covariance manifold. K is the number of components.
+// An object's covariance manifold. K is the number of components, of which D are scored.
 struct Manifold {
   std::vector<float> means;      // knot, K
   std::vector<float> estimators; // knot, axis, K: the offset in knots is estimator . (y - mean)
   std::vector<KnotErrors> errors;
   std::vector<float> sketches;     // knot, kShortlistDims^2: its covariance's leading block
-  std::vector<std::int16_t> roots; // covariance, K(K+1)/2: the whitening factor's lower triangle
-  std::vector<float> gains;        // covariance, K: the scale of each of its rows
-  std::vector<float> placements;   // placement, 4, K + 1: x, y, roll, log scale from (y - mean, 1)
+  std::vector<std::int16_t> roots; // covariance, D(D+1)/2: the whitening factor's lower triangle
+  std::vector<float> gains;        // covariance, D: the scale of each of its rows
+  std::vector<float> placements;   // placement, 4, D + 1: x, y, roll, log scale from (y - mean, 1)
   std::vector<float> circle;       // 2, cells: the circle map, if the model has them
 };
 
@@ -101,6 +101,7 @@ struct Settings {
   bool occlusion;
   bool mirrored; // the eigenimages are even or odd both ways; see projection.hpp
   int resolution, planes, components;
+  int scored;               // the leading components that covariances cover
   Window region;            // in shares of the frame
   double narrowest, widest; // width over height of the training photos
 };

@@ -39,6 +39,7 @@ void migrate_shared(Group& group) {
   const Floats rows = group.floats("BASE", head[2] * cells, 2);
   head.push_back(static_cast<std::int32_t>(group.find("BLOK") != nullptr));
   head.push_back(static_cast<std::int32_t>(head[1] == kPlaneSide && is_mirrored(rows, cells)));
+  head.push_back(head[2]);
   group.set("HEAD", head);
 }
 
@@ -79,7 +80,7 @@ struct Knots {
 };
 
 void migrate_object(Group& group, const Group& shared) {
-  const Index size = shared.integers("HEAD", 7)[2];
+  const Index size = shared.integers("HEAD", 8)[2];
   const Floats view = shared.floats("VIEW", 6, 1e9F);
   const float width = std::max(kPhotoHeight * std::sqrt(std::abs(view[4] * view[5])), 1.0F);
   const Index triangle = size * (size + 1) / 2;

@@ -41,11 +41,12 @@ bool is_text(const std::uint8_t* at, const std::uint8_t* end) {
 }
 
 Settings read_settings(const Group& shared) {
-  const std::vector<std::int32_t> head = shared.integers("HEAD", 7);
+  const std::vector<std::int32_t> head = shared.integers("HEAD", 8);
   const std::vector<float> view = shared.floats("VIEW", 6, kLarge);
   require(head[0] == 0 || head[0] == 1, "its method is unknown");
   require(head[1] >= kMinResolution && head[1] <= kMaxResolution, "its resolution is out of range");
-  require(head[2] >= 1 && head[2] <= kMaxComponents, "its components are out of range");
+  require(head[2] >= 1 && head[2] <= kMaxComponents && head[7] >= 1 && head[7] <= head[2],
+          "its components are out of range");
   require(head[3] >= 0 && head[3] <= 2, "its colour order is unknown");
   require(head[6] == 0 || head[1] == kPlaneSide, "its resolution cannot be mirrored");
   const Window region = {view[0], view[1], view[2], view[3]};
@@ -54,7 +55,7 @@ Settings read_settings(const Group& shared) {
           "its region lies outside the frame");
   require(view[4] > 0 && view[4] <= view[5], "its aspect ratios are out of order");
   return {head[0] == 1,         head[3] == 2, head[4] != 0, head[5] != 0, head[6] != 0, head[1],
-          head[3] == 0 ? 1 : 3, head[2],      region,       view[4],      view[5]};
+          head[3] == 0 ? 1 : 3, head[2],      head[7],      region,       view[4],      view[5]};
 }
 
 // How many of each thing an object's sheets hold.
@@ -203,6 +204,7 @@ BlockGaussians read_blocks(const Group& group, Index rows) {
 Manifold read_manifold(const Group& group, const Settings& settings, Index axes,
                        const Counts& counts) {
   const Index size = settings.components;
+  const Index scored = settings.scored;
   const Index knots = counts.knots;
   Manifold manifold;
   manifold.means = group.floats("MEAN", knots * size, 2);
@@ -212,10 +214,10 @@ Manifold read_manifold(const Group& group, const Settings& settings, Index axes,
     manifold.errors.push_back({errors[3 * knot], errors[3 * knot + 1], errors[3 * knot + 2]});
   }
   manifold.sketches = group.floats("SKET", knots * kShortlistDims * kShortlistDims, kLarge);
-  manifold.roots = group.shorts("ROOT", counts.covariances * size * (size + 1) / 2);
-  manifold.gains = group.floats("GAIN", counts.covariances * size, 1e3F);
-  check_factors(manifold.roots, manifold.gains, size);
-  manifold.placements = group.floats("PLAC", Index{counts.placements} * 4 * (size + 1), kLarge);
+  manifold.roots = group.shorts("ROOT", counts.covariances * scored * (scored + 1) / 2);
+  manifold.gains = group.floats("GAIN", counts.covariances * scored, 1e3F);
+  check_factors(manifold.roots, manifold.gains, scored);
+  manifold.placements = group.floats("PLAC", Index{counts.placements} * 4 * (scored + 1), kLarge);
   if (settings.circle) {
     const Index cells = Index{settings.resolution} * settings.resolution * settings.planes;
     manifold.circle = group.floats("CIRC", 2 * cells, kLarge);

@@ -13,7 +13,7 @@ Tables::Tables(StoredModel stored)
       used_cells(std::move(stored.mask)), mask{used_cells.data(), resolution, region},
       masked(std::count(used_cells.begin(), used_cells.end(), 0) > 0),
       view(resolution, planes, region, used_cells.data()),
-      manifolds(*kernels, catalogue, stored.manifolds, components) {
+      manifolds(*kernels, catalogue, stored.manifolds, components, scored) {
   std::vector<float>& rows = stored.eigenimages;
   for (const Manifold& manifold : stored.manifolds) {
     rows.insert(rows.end(), manifold.circle.begin(), manifold.circle.end());

@@ -162,8 +162,8 @@ Settled settle_on_surface(const Sheet& sheet, Position& at, SurfaceEstimates est
 } // namespace
 
 Estimators::Estimators(const Kernels& kernels, const Catalogue& catalogue,
-                       const std::vector<Manifold>& manifolds, int components, int size)
-    : rows_(kernels, components, size, kUnit) {
+                       const std::vector<Manifold>& manifolds, int components)
+    : rows_(kernels, components, kUnit) {
   for (std::size_t index = 0; index < manifolds.size(); ++index) {
     const int axes = catalogue.objects[index].axes();
     const int margin = margin_of(axes);

@@ -20,8 +20,9 @@ class Estimators {
 public:
   Estimators() = default;
   Estimators(const Kernels& kernels, const Catalogue& catalogue,
-             const std::vector<Manifold>& manifolds, int components, int size);
+             const std::vector<Manifold>& manifolds, int components);
 
+  [[nodiscard]] int size() const { return rows_.size(); }
   [[nodiscard]] std::size_t bytes() const { return rows_.bytes(); }
 
   // Moves a pose on its sheet, by a few knots, to where the estimates for point `y` cross zero.

@@ -17,23 +17,23 @@ using Residual = std::array<std::int16_t, kMaxComponents>;
 } // namespace
 
 Manifolds::Manifolds(const Kernels& kernels, const Catalogue& catalogue,
-                     const std::vector<Manifold>& manifolds, int components)
-    : kernels_(&kernels), catalogue_(&catalogue), components_(components),
-      size_(round_up(components, 2 * kMaxLanes)),
+                     const std::vector<Manifold>& manifolds, int components, int scored)
+    : kernels_(&kernels), catalogue_(&catalogue), scored_(scored),
+      size_(round_up(scored, 2 * kMaxLanes)),
       factor_entries_(Index{size_} * (size_ + kernels.lanes) / 2),
-      estimators_(kernels, catalogue, manifolds, components, size_),
-      placements_(kernels, components, size_, kResidualUnit) {
+      estimators_(kernels, catalogue, manifolds, components),
+      placements_(kernels, scored, kResidualUnit) {
   for (std::size_t index = 0; index < manifolds.size(); ++index) {
     const Manifold& manifold = manifolds[index];
     for (const Sheet& sheet : catalogue.objects[index].sheets) {
       firsts_.push_back({Index(means_.size()) / size_ + kBefore, Index(errors_.size()),
                          Index(log_determinants_.size()), placements_.count()});
-      add_means(sheet, manifold);
+      add_means(sheet, manifold, components);
     }
     errors_.insert(errors_.end(), manifold.errors.begin(), manifold.errors.end());
     add_covariances(manifold);
-    for (std::size_t at = 0; at < manifold.placements.size(); at += components + 1) {
-      placements_.add(&manifold.placements[at], nullptr, manifold.placements[at + components]);
+    for (std::size_t at = 0; at < manifold.placements.size(); at += scored + 1) {
+      placements_.add(&manifold.placements[at], nullptr, manifold.placements[at + scored]);
     }
   }
 }
@@ -44,11 +44,11 @@ std::size_t Manifolds::bytes() const {
          sizeof(KnotErrors) * errors_.size() + placements_.bytes();
 }
 
-void Manifolds::add_means(const Sheet& sheet, const Manifold& manifold) {
+void Manifolds::add_means(const Sheet& sheet, const Manifold& manifold, Index components) {
   for (const Index knot : sheet.knots_with_margins(kBefore, kAfter)) {
-    const float* mean = &manifold.means[knot * components_];
+    const float* mean = &manifold.means[knot * components];
     for (int i = 0; i < size_; ++i) {
-      const float value = i < components_ ? std::clamp(mean[i] * kUnit, -32767.0F, 32767.0F) : 0;
+      const float value = i < scored_ ? std::clamp(mean[i] * kUnit, -32767.0F, 32767.0F) : 0;
       means_.push_back(static_cast<std::int16_t>(std::lrint(value)));
     }
   }
@@ -56,10 +56,10 @@ void Manifolds::add_means(const Sheet& sheet, const Manifold& manifold) {
 
 void Manifolds::add_covariances(const Manifold& manifold) {
   const int lanes = kernels_->lanes;
-  const Index triangle = Index{components_} * (components_ + 1) / 2;
-  for (Index which = 0; which < Index(manifold.gains.size()) / components_; ++which) {
+  const Index triangle = Index{scored_} * (scored_ + 1) / 2;
+  for (Index which = 0; which < Index(manifold.gains.size()) / scored_; ++which) {
     const auto entry = [&](Index row, Index column) {
-      return row < components_ && column <= row
+      return row < scored_ && column <= row
                  ? manifold.roots[which * triangle + row * (row + 1) / 2 + column]
                  : std::int16_t{0};
     };
@@ -72,9 +72,9 @@ void Manifolds::add_covariances(const Manifold& manifold) {
     }
     double log_determinant = 0;
     for (int row = 0; row < size_; ++row) {
-      const double gain = row < components_ ? manifold.gains[which * components_ + row] : 0;
+      const double gain = row < scored_ ? manifold.gains[which * scored_ + row] : 0;
       gains_.push_back(static_cast<float>(gain / kResidualUnit));
-      log_determinant -= row < components_ ? 2 * std::log(gain * entry(row, row)) : 0;
+      log_determinant -= row < scored_ ? 2 * std::log(gain * entry(row, row)) : 0;
     }
     log_determinants_.push_back(static_cast<float>(log_determinant));
   }
@@ -136,7 +136,7 @@ EIGENPOSE_HOT Match Manifolds::measure(const Pose& pose, const std::int16_t* y, 
     match.misfit += near.weight[i] * distance2;
     match.score += near.weight[i] * (distance2 + log_determinants_[which]);
   }
-  match.surprise = match.misfit / static_cast<float>(components_);
+  match.surprise = match.misfit / static_cast<float>(scored_);
   return match;
 }
 

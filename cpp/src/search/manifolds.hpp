@@ -16,10 +16,10 @@ class Manifolds {
 public:
   Manifolds() = default;
   Manifolds(const Kernels& kernels, const Catalogue& catalogue,
-            const std::vector<Manifold>& manifolds, int components);
+            const std::vector<Manifold>& manifolds, int components, int scored);
 
   [[nodiscard]] const Catalogue& catalogue() const { return *catalogue_; }
-  [[nodiscard]] int size() const { return size_; } // of a point, with its padding
+  [[nodiscard]] int size() const { return estimators_.size(); } // of a point, with its padding
   [[nodiscard]] std::size_t bytes() const;
   void list(HotMemory& hot) const {
     estimators_.list(hot);
@@ -45,14 +45,14 @@ private:
     Index mean, knot, covariance, placement;
   };
 
-  void add_means(const Sheet& sheet, const Manifold& manifold);
+  void add_means(const Sheet& sheet, const Manifold& manifold, Index components);
   void add_covariances(const Manifold& manifold);
   void residual(const Sheet& sheet, const Position& at, const std::int16_t* y,
                 std::int16_t* out) const;
 
   const Kernels* kernels_ = nullptr;
   const Catalogue* catalogue_ = nullptr;
-  int components_ = 0, size_ = 0;
+  int scored_ = 0, size_ = 0; // the second with its padding
   Index factor_entries_ = 0;
   Estimators estimators_;
   std::vector<Firsts> firsts_;

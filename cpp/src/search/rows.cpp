@@ -5,9 +5,9 @@
 
 namespace eigenpose::detail {
 
-Rows::Rows(const Kernels& kernels, int components, int size, double unit)
-    : apply_(kernels.dots), components_(components), size_(size), unit_(unit), gains_(kMaxLanes),
-      offsets_(kMaxLanes) {}
+Rows::Rows(const Kernels& kernels, int components, double unit)
+    : apply_(kernels.dots), components_(components), size_(round_up(components, 2 * kMaxLanes)),
+      unit_(unit), gains_(kMaxLanes), offsets_(kMaxLanes) {}
 
 void Rows::add(const float* row, const float* origin, float offset) {
   const double length = std::sqrt(std::inner_product(row, row + components_, row, 1e-20));

@@ -14,12 +14,13 @@ public:
   using Values = std::array<float, kMaxLanes>; // the first kRowsAtOnce are set
 
   Rows() = default;
-  // Points have `components` numbers, held as int16 times `unit` and padded to `size`.
-  Rows(const Kernels& kernels, int components, int size, double unit);
+  // Points have `components` numbers, held as int16 times `unit` and padded to `size()`.
+  Rows(const Kernels& kernels, int components, double unit);
 
   // Appends row . (point - origin) + offset. A null `origin` is zero.
   void add(const float* row, const float* origin, float offset);
 
+  [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] Index count() const { return Index(entries_.size()) / size_; }
   [[nodiscard]] std::size_t bytes() const;
 

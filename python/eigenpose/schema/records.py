@@ -64,9 +64,9 @@ class Manifold:
     estimators: Array  # (knot, axis, component): of a point's offset from the knot, in knots
     errors: Array  # (knot, 3) degrees: its spread, its measured floor, and how far it lies outside
     sketches: Array  # (knot, SKETCHED, SKETCHED)
-    roots: Array  # (covariance, triangle) int16: whitening factors
-    gains: Array  # (covariance, component): the scale of each of their rows
-    placements: Array  # (placement, 4, component + 1): x, y, roll and log scale
+    roots: Array  # (covariance, triangle) int16: whitening factors of the scored components
+    gains: Array  # (covariance, scored): the scale of each of their rows
+    placements: Array  # (placement, 4, scored + 1): x, y, roll and log scale
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ class Eigenspace:
     """What all the objects of a model share."""
 
     eigenimages: Array  # (component, cell)
+    scored: int  # the leading components that covariances cover; only estimators see the rest
     mask: Array  # (resolution, resolution) uint8; cells that are 0 are left out
     region: Region
     aspects: tuple[float, float]  # the least and greatest width over height among the photos

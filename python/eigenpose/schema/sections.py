@@ -41,7 +41,7 @@ def from_bytes(file: bytes) -> Contents:
 
 def _shared_sections(space: Eigenspace) -> Sections:
     sizes = len(space.mask), len(space.eigenimages), _COLORS.index(space.color)
-    head = [space.circle, *sizes, space.may_refuse, space.occlusion, space.mirrored]
+    head = [space.circle, *sizes, space.may_refuse, space.occlusion, space.mirrored, space.scored]
     return _present(
         HEAD=np.array(head, np.int32),
         VIEW=_floats([*space.region, *space.aspects]),
@@ -55,7 +55,8 @@ def _shared_sections(space: Eigenspace) -> Sections:
 
 
 def _eigenspace(sections: Sections) -> Eigenspace:
-    circle, side, components, color, may_refuse, occlusion, mirrored = sections["HEAD"].tolist()
+    head = sections["HEAD"].tolist()
+    circle, side, components, color, may_refuse, occlusion, mirrored, scored = head
     left, top, right, bottom, narrowest, widest = sections["VIEW"].tolist()
     used, backdrop = sections.get("USED"), sections.get("BACK")
     if used is not None:
@@ -63,6 +64,7 @@ def _eigenspace(sections: Sections) -> Eigenspace:
         backdrop = None if backdrop is None else backdrop.reshape(*used.shape[1:], -1)
     return Eigenspace(
         eigenimages=sections["BASE"].reshape(components, -1),
+        scored=scored,
         mask=sections["MASK"].reshape(side, side),
         region=(left, top, right, bottom),
         aspects=(narrowest, widest),
@@ -117,7 +119,7 @@ def _object(sections: Sections, space: Eigenspace) -> ObjectModel:
     name, size = sections["NAME"].tobytes().decode(), len(space.eigenimages)
     period, lowest = sections["POSE"].tolist()
     width, height, x, y = sections["SIZE"].tolist()
-    means, gains = sections["MEAN"].reshape(-1, size), sections["GAIN"].reshape(-1, size)
+    means, gains = sections["MEAN"].reshape(-1, size), sections["GAIN"].reshape(-1, space.scored)
     manifold = Manifold(
         means=means,
         estimators=sections["STEP"].reshape(len(means), -1, size),
@@ -125,7 +127,7 @@ def _object(sections: Sections, space: Eigenspace) -> ObjectModel:
         sketches=sections["SKET"].reshape(-1, SKETCHED, SKETCHED),
         roots=sections["ROOT"].reshape(len(gains), -1),
         gains=gains,
-        placements=sections["PLAC"].reshape(-1, 4, size + 1),
+        placements=sections["PLAC"].reshape(-1, 4, space.scored + 1),
     )
     grid = sections["GRID"].reshape(-1, 2, len(Axis._fields)).tolist()
     return ObjectModel(

@@ -13,6 +13,11 @@ from .degradations import PAPER, Augment, Degradation, Variation, widened
 METHODS = ("pi", "ci", "cc", "pe", "circle")
 PRESETS: dict[str, Variation] = {"paper": PAPER, "none": ()}
 FALSE_REJECT = 0.01
+SCORED = 64  # components at most that covariances cover: they cost the square of that
+
+# Each of many objects gets less of the eigenimages, and so its angle gains by more of them.
+# So many objects mostly get mirrored ones too, with which more take little time.
+_MANY_OBJECTS, _MORE_COMPONENTS = 8, 96
 
 type AugmentLike = Augment | Mapping[str, float] | Iterable[Degradation] | str | None
 
@@ -41,6 +46,12 @@ class Options:
             if self.augment_circle
             else replace(self, variation=widened(self.variation, region))
         )
+
+    def for_objects(self, count: int) -> Options:
+        """The default number of components, for so many objects with one angle."""
+        if self.method == "circle" or count < _MANY_OBJECTS:
+            return self
+        return replace(self, components=min(_MORE_COMPONENTS, self.resolution**2 - 1))
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
@@ -75,7 +86,7 @@ def checked_options(
     circle = method == "circle"
     resolution = _whole("resolution", resolution, MIN_RESOLUTION, MAX_RESOLUTION)
     most = min(MAX_COMPONENTS, resolution**2 - 1)
-    components = min(30 if circle else 64, most) if components is None else components
+    components = min(30 if circle else SCORED, most) if components is None else components
     if not 0 < _number("epsilon", epsilon) < float("inf"):
         raise ValueError(f"epsilon must be above 0, not {epsilon}")
     if not 0 <= _number("false_reject", false_reject) <= 0.5:

@@ -133,4 +133,5 @@ def _learned(subject: Subject, workshop: Workshop) -> ObjectModel:
 
 
 def _captured(subject: Subject, workshop: Workshop) -> float:
-    return captured_share(workshop.cells(subject), workshop.eigenspace.eigenimages)
+    space = workshop.eigenspace
+    return captured_share(workshop.cells(subject), space.eigenimages[: space.scored])

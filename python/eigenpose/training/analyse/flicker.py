@@ -34,7 +34,8 @@ def with_flicker(study: Study) -> Study:
     ]
     points = workshop.points(subject, subject.layers, [Degradation(), *draws])
     bands = _WEIGHT * (points[:, 1:] - points[:, :1])
-    if min(_nearest_far_view(each, study.copies, bands) for each in study.stretches) < _DISTINCT:
+    scored = workshop.scored(bands)
+    if min(_nearest_far_view(each, study.copies, scored) for each in study.stretches) < _DISTINCT:
         return study
     return replace(study, bands=bands)
 

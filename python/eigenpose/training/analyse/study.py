@@ -25,11 +25,16 @@ class Study:
     workshop: Workshop
     variation: Variation
     period: float
-    copies: Array  # (photo, draw, component)
+    points: Array  # (photo, draw, component): the copies in the eigenspace
     stretches: list[Stretch]
     in_plane: bool = False
     bands: Array | None = None  # (photo, draw, component): the changes that flicker makes
     mislabelled: tuple[Mapping[str, object], ...] = ()
+
+    @property
+    def copies(self) -> Array:
+        """The points as distances see them."""
+        return self.workshop.scored(self.points)
 
     @property
     def draws(self) -> int:
@@ -45,7 +50,7 @@ class Study:
         return replace(self, stretches=stretches_of(self.subject.poses, self.period, points))
 
     def copied(self) -> Study:
-        return replace(self, copies=self.copies_of(self.subject.layers)).traced()
+        return replace(self, points=self.copies_of(self.subject.layers)).traced()
 
 
 def copies_for(photos: int) -> int:
@@ -74,7 +79,7 @@ def without_mislabels(study: Study) -> Study:
     )
     kept = np.setdiff1d(np.arange(len(angles)), list(wrong))
     return replace(
-        study, subject=subject.taking(kept), copies=study.copies[kept], mislabelled=named
+        study, subject=subject.taking(kept), points=study.points[kept], mislabelled=named
     ).traced()
 
 
@@ -84,7 +89,7 @@ def with_roll_as_signal(study: Study) -> Study:
     if study.in_plane or subject.has_tilt:
         return study
     nudged = study.workshop.points(subject, subject.layers, NUDGES)
-    if not turns_in_plane(study.stretches[0], nudged):
+    if not turns_in_plane(study.stretches[0], study.workshop.scored(nudged)):
         return study
     study = replace(study, in_plane=True)
     variation = without_roll(study.variation)

@@ -33,3 +33,7 @@ class Workshop:
         """The same in the eigenspace."""
         columns = np.ascontiguousarray(self.eigenspace.eigenimages.T)
         return self.copier.vectors(layers, draws, subject.aspect, subject.still, columns)
+
+    def scored(self, points: Array) -> Array:
+        """Their components that covariances cover."""
+        return points[..., : self.eigenspace.scored]

@@ -37,7 +37,7 @@ def calibrated(
     scattered = any(stretch.scattered for stretch in study.stretches)
     scale = min(sigma_scale(probes, limit, 2 if scattered else None), 1e8)
     twins = [
-        gaps.twins(stretch, knots.means, knots.covariances.mean(0))
+        gaps.twins(stretch, knots.leading(study.workshop.eigenspace.scored))
         for stretch, knots in zip(study.stretches, fitting.knots(), strict=True)
     ]
     errors = expected_errors(study, folds, unseen, scale, twins)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Array, whitening
 from ..interpolate.curves import Curve
-from ..interpolate.gaussians import constrain
+from ..interpolate.gaussians import Knots, constrain
 from ..interpolate.stretches import Stretch
 
 # In a gap of these degrees, answers slip as far as the covariances say: those in its middle, and
@@ -35,13 +35,13 @@ def slips(stretch: Stretch, places: Array) -> Array:
     return np.asarray(width**_STEEPNESS)
 
 
-def twins(stretch: Stretch, means: Array, covariance: Array) -> Array:
+def twins(stretch: Stretch, knots: Knots) -> Array:
     """For each knot, the degrees to a pose in a gap that may look just like it, or 0.
 
     Where an object nearly repeats, a frame in a gap is more like a photo of the other side than
     like the estimate on its own side, and no rival shows that.
     """
-    curve = stretch.poses
+    curve, means = stretch.poses, knots.means
     if not (isinstance(curve, Curve) and curve.closed):
         return np.zeros(len(means))
     places, count = curve.knot_places, len(means)
@@ -49,7 +49,7 @@ def twins(stretch: Stretch, means: Array, covariance: Array) -> Array:
     turns = curve.apart(places, places[:1])[:, 0]
     ahead = (np.arange(count) + np.arange(count)[:, None]) % count  # (turn, knot)
 
-    points = means @ whitening(constrain(covariance[None], "pi"))[0].T
+    points = means @ whitening(constrain(knots.covariances.mean(0)[None], "pi"))[0].T
     logs = np.log(1 + np.sum((points[ahead] - points) ** 2, axis=2))
     unlike = np.exp(np.average(logs, 1, np.exp(-(unseen[ahead] + unseen) / _EVIDENT)))
     repeats = unlike <= np.minimum(np.roll(unlike, 1), np.roll(unlike, -1))

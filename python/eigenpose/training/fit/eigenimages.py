@@ -7,7 +7,7 @@ from ...schema.records import Eigenspace
 from ..arrays import Array, second_moments
 from ..augment.copies import Copier, cosine_rows
 from ..degradations import learning_draws
-from ..options import Options
+from ..options import SCORED, Options
 from ..prepare.view import View
 from ..subject import Subject
 
@@ -37,6 +37,7 @@ def learn_eigenspace(
     eigenimages, mirrored = scatter.basis(options)
     return Eigenspace(
         eigenimages=eigenimages,
+        scored=min(options.components, SCORED),
         mask=view.mask,
         region=view.region,
         aspects=view.aspects,
@@ -96,7 +97,7 @@ class _Scatter:
         within = self._within / self._objects
         total = within + self._between / self._objects - np.outer(mean, mean)
         within = within + self._looks / self._objects
-        columns = self._directions(total, within, np.arange(len(total)), self._components)
+        columns = _directions(total, within, np.arange(len(total)), self._components, SCORED)
         mirrored = False
         if self._may_mirror(options):
             others = self._mirrored(total, within)
@@ -123,19 +124,8 @@ class _Scatter:
         for first in range(min(4, self._components)):
             own = np.flatnonzero(kind == first)
             count = len(range(first, self._components, 4))
-            columns[own, first::4] = self._directions(total, within, own, count)
+            columns[own, first::4] = _directions(total, within, own, count, SCORED // 4)
         return columns
-
-    def _directions(self, total: Array, within: Array, cosines: Array, count: int) -> Array:
-        """Orthonormal columns over some of the cosines."""
-        total, within = total[np.ix_(cosines, cosines)], within[np.ix_(cosines, cosines)]
-        # The small term settles directions that the photos leave empty: smoothest first.
-        scatter = total + np.diag(1e-9 / (1 + cosines))
-        span = np.linalg.svd(scatter, hermitian=True)[0][:, :count]
-
-        noise = span.T @ within @ span
-        noise += (_RIDGE * np.trace(noise) / len(noise) + 1e-9) * np.eye(len(noise))
-        return _orthonormal(span @ linalg.eigh(span.T @ total @ span, noise)[1][:, ::-1])
 
     def _images(self, columns: Array) -> Array:
         view, rows = self._view, cosine_rows(self._view.resolution)
@@ -145,12 +135,28 @@ class _Scatter:
         return np.asarray((images * view.mask).reshape(len(spectra), -1))
 
 
+def _directions(total: Array, within: Array, cosines: Array, count: int, scored: int) -> Array:
+    """Principal columns over some of the cosines. The `scored` are turned to tell views apart."""
+    total, within = total[np.ix_(cosines, cosines)], within[np.ix_(cosines, cosines)]
+    # The small term settles directions that the photos leave empty: smoothest first.
+    scatter = total + np.diag(1e-9 / (1 + cosines))
+    columns = np.linalg.svd(scatter, hermitian=True)[0][:, :count]
+
+    span = columns[:, :scored]
+    noise = span.T @ within @ span
+    noise += (_RIDGE * np.trace(noise) / len(noise) + 1e-9) * np.eye(len(noise))
+    turned = _orthonormal(span @ linalg.eigh(span.T @ total @ span, noise)[1][:, ::-1])
+    return np.hstack([turned, columns[:, scored:]])
+
+
 def _orthonormal(columns: Array) -> Array:
     """QR keeps each leading subspace, which is all that a Mahalanobis distance depends on."""
     return np.asarray(np.linalg.qr(columns)[0])
 
 
 def _left_out(scatter: Array, columns: Array) -> float:
+    """The variance outside the scored components."""
+    columns = columns[:, :SCORED]
     return float(np.trace(scatter) - np.trace(columns.T @ scatter @ columns))
 
 

@@ -59,7 +59,7 @@ class Fitting:
         ]
 
     def _part(self, stretch: Stretch, morph: Morph | None) -> _Part:
-        poses, copies = stretch.poses, self._study.copies[stretch.poses.photos]
+        poses, copies = stretch.poses, self._study.points[stretch.poses.photos]
         places = poses.knot_places
         misses, between = Misses(stretch, copies, places), None
         bands = self._study.bands
@@ -85,9 +85,10 @@ class Fitting:
         """Uncalibrated, and with no drawing."""
         study, subject = self._study, self._study.subject
         all_poses = [stretch.poses for stretch in study.stretches]
-        sheets = with_lattices([p.sheet for p in all_poses], study.copies.shape[2], self._method)
+        scored = study.workshop.eigenspace.scored
+        sheets = with_lattices([p.sheet for p in all_poses], scored, self._method)
         tables = [
-            tabulate(sheet, knots, self._method, self._moves.mean(0), part.outside)
+            tabulate(sheet, knots, scored, self._method, self._moves.mean(0), part.outside)
             for sheet, knots, part in zip(sheets, self.knots(unseen), self._parts, strict=True)
         ]
         width, height = subject.size

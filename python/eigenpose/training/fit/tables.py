@@ -6,7 +6,6 @@ are pooled onto a coarse lattice, which keeps an object's tables within a core's
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -21,9 +20,9 @@ _BANDING = 0.1  # the share of it that estimators allow for, since that costs ev
 _ROW_LENGTH = 32_000  # of a whitening factor's rows in fixed point
 
 
-def with_lattices(sheets: Sequence[Sheet], components: int, method: str) -> list[Sheet]:
+def with_lattices(sheets: Sequence[Sheet], scored: int, method: str) -> list[Sheet]:
     """Choose how many covariances and placements each axis gets."""
-    size = -(-components // 32) * 32
+    size = -(-scored // 32) * 32
     budget = max(_FACTOR_BYTES // (size * (size + 12)), 6) // len(sheets)
 
     def counted(axis: Axis, covariances: int) -> Axis:
@@ -43,35 +42,46 @@ def with_lattices(sheets: Sequence[Sheet], components: int, method: str) -> list
     ]
 
 
-def tabulate(sheet: Sheet, knots: Knots, method: str, moves: Array, outside: Array) -> Manifold:
+def tabulate(
+    sheet: Sheet, knots: Knots, scored: int, method: str, moves: Array, outside: Array
+) -> Manifold:
     """`moves` is the mean of the copies' moves."""
-    usual = knots.covariances + _BANDING * knots.banding
-    # Placement regresses on the copies' own covariance, whatever form the method gives it.
-    pooling = _pooling(sheet, [axis.placements for axis in sheet], outside, sharp=True)
-    responses = mix(pooling, knots.responses).swapaxes(1, 2)
-    spread = constrain(mix(pooling, usual + knots.departures), "pi")
-    gradients = np.linalg.solve(spread, responses).swapaxes(1, 2)
-    offsets = np.broadcast_to(moves[:, None], (len(gradients), len(moves), 1))
+    estimators, spreads = _estimators(sheet, knots, method)
+    errors = np.stack([spreads, np.zeros(len(outside)), outside], axis=1)
+    means, knots = knots.means.clip(-2, 2), knots.leading(scored)
 
-    knots = replace(knots, covariances=constrain(knots.covariances + knots.banding, method))
-    solved = np.linalg.solve(constrain(usual, method), knots.slopes.swapaxes(1, 2))
+    covariances = constrain(knots.covariances + knots.banding, method)
+    pooling = _pooling(sheet, [axis.covariances for axis in sheet], outside, sharp=False)
+    roots, gains = _in_fixed_point(mix(pooling, covariances))
+
+    size = min(scored, SKETCHED)
+    sketches = np.tile(np.eye(SKETCHED), (len(means), 1, 1))
+    sketches[:, :size, :size] = covariances[:, :size, :size]
+    placements = _placements(sheet, knots, moves, outside)
+    return Manifold(means, estimators, errors, sketches, roots, gains, placements)
+
+
+def _estimators(sheet: Sheet, knots: Knots, method: str) -> tuple[Array, Array]:
+    """Each knot's, and their standard errors in degrees."""
+    usual = constrain(knots.covariances + _BANDING * knots.banding, method)
+    solved = np.linalg.solve(usual, knots.slopes.swapaxes(1, 2))
     # The prior keeps an object that shows no turn from dividing by zero.
     variances = np.linalg.inv(knots.slopes @ solved + 1e-4 * np.eye(len(sheet.axes)))
-    estimators = variances @ solved.swapaxes(1, 2)
     degrees2 = np.einsum("kii->ki", variances) * [axis.step**2 for axis in sheet.axes]
     if len(sheet.axes) == 2:
         tilts = sheet.tilt.start + sheet.tilt.step * (np.arange(len(degrees2)) // sheet.turn.knots)
         degrees2[:, 0] *= np.cos(np.radians(tilts)) ** 2
+    return variances @ solved.swapaxes(1, 2), np.sqrt(degrees2.sum(1))
 
-    pooling = _pooling(sheet, [axis.covariances for axis in sheet], outside, sharp=False)
-    roots, gains = _in_fixed_point(mix(pooling, knots.covariances))
 
-    size = min(knots.means.shape[1], SKETCHED)
-    sketches = np.tile(np.eye(SKETCHED), (len(knots.means), 1, 1))
-    sketches[:, :size, :size] = knots.covariances[:, :size, :size]
-    errors = np.stack([np.sqrt(degrees2.sum(1)), np.zeros(len(outside)), outside], axis=1)
-    placements = np.concatenate([gradients, offsets], axis=2)
-    return Manifold(knots.means.clip(-2, 2), estimators, errors, sketches, roots, gains, placements)
+def _placements(sheet: Sheet, knots: Knots, moves: Array, outside: Array) -> Array:
+    """They regress on the copies' own covariance, whatever form the method gives it."""
+    own = knots.covariances + _BANDING * knots.banding + knots.departures
+    pooling = _pooling(sheet, [axis.placements for axis in sheet], outside, sharp=True)
+    responses = mix(pooling, knots.responses).swapaxes(1, 2)
+    gradients = np.linalg.solve(constrain(mix(pooling, own), "pi"), responses).swapaxes(1, 2)
+    offsets = np.broadcast_to(moves[:, None], (len(gradients), len(moves), 1))
+    return np.concatenate([gradients, offsets], axis=2)
 
 
 def joined(parts: Sequence[Manifold]) -> Manifold:

@@ -33,6 +33,21 @@ class Knots:
     def widened(self, extra: Array) -> Knots:
         return replace(self, covariances=self.covariances + extra)
 
+    def leading(self, count: int) -> Knots:
+        """The marginals of the first components."""
+
+        def block(matrices: Array | float) -> Array:
+            return np.broadcast_to(matrices, self.covariances.shape)[:, :count, :count]
+
+        return Knots(
+            self.means[:, :count],
+            block(self.covariances),
+            block(self.departures),
+            self.slopes[..., :count],
+            self.responses[..., :count],
+            block(self.banding),
+        )
+
 
 def view_gaussians(
     stretch: Stretch, copies: Array, method: str, places: Array, moves: Array | None = None
