@@ -57,15 +57,16 @@ def _flipped(own: ObjectModel, across: int, down: int) -> ObjectModel:
     assert drawing is not None
     component = np.arange(tables.means.shape[1])
     signs = across ** (component % 2) * down ** (component // 2 % 2)
-    pairs = np.outer(signs, signs)
+    scored = signs[: tables.gains.shape[1]]
+    pairs = np.outer(scored, scored)
     moves = np.array([across, down, across * down, 1])  # x, y, roll and scale
     manifold = replace(
         tables,
         means=tables.means * signs,
         estimators=tables.estimators * signs,
         sketches=tables.sketches * pairs[:SKETCHED, :SKETCHED],
-        roots=tables.roots * pairs[np.tril_indices(len(signs))].astype(np.int16),
-        placements=tables.placements * np.outer(moves, [*signs, 1]),
+        roots=tables.roots * pairs[np.tril_indices(len(scored))].astype(np.int16),
+        placements=tables.placements * np.outer(moves, [*scored, 1]),
     )
     x, y = (np.subtract(drawing.centre, _SIDE / 2) * (across, down) + _SIDE / 2).tolist()
     drawing = replace(drawing, views=drawing.views[..., ::down, ::across], centre=(x, y))

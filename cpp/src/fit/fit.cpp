@@ -7,7 +7,8 @@
 namespace eigenpose::detail {
 namespace {
 
-constexpr float kRoom = 1.2F; // the patch's side over the drawing's, for the view to move in
+// The patch's side over the drawing's, for the view to move in; and the least that is worth keeping.
+constexpr float kRoom = 1.2F, kLeastRoom = 1.05F;
 
 int most_patch_side(const Catalogue& catalogue) {
   float most = 0;
@@ -33,17 +34,21 @@ Fitter::Fitter(const Kernels& kernels, const Catalogue& catalogue)
     : kernels_(&kernels), catalogue_(&catalogue), canvas_(kernels, catalogue),
       patch_(kernels, most_patch_side(catalogue), most_planes(catalogue)) {}
 
-bool Fitter::cut(const Scene& scene, int planes) {
-  const auto& [x, y, scale, roll] = fit_.placement;
-  const float cell = drawing_->cell * scale;
-  const float cosine = kRoom / 2 * cell * std::abs(std::cos(roll));
-  const float sine = kRoom / 2 * cell * std::abs(std::sin(roll));
+bool Fitter::cut(const Scene& scene, int planes, bool again) {
+  const Placement& at = fit_.placement;
+  const float cell = drawing_->cell * at.scale;
+  const float cosine = cell / 2 * std::abs(std::cos(at.roll));
+  const float sine = cell / 2 * std::abs(std::sin(at.roll));
   const auto columns = static_cast<float>(drawing_->columns);
   const auto rows = static_cast<float>(drawing_->rows);
-  const float across = columns * cosine + rows * sine;
-  const float down = columns * sine + rows * cosine;
-  return patch_.cut(scene, {x - across, y - down, x + across, y + down},
-                    cell * drawing_->blur / Patch::kBlur, planes);
+  const auto window = [&](float room) {
+    const float across = room * (columns * cosine + rows * sine);
+    const float down = room * (columns * sine + rows * cosine);
+    return Window{at.x - across, at.y - down, at.x + across, at.y + down};
+  };
+  const float pixel = cell * drawing_->blur / Patch::kBlur;
+  return (again && patch_.serves(scene, window(kLeastRoom), pixel, planes)) ||
+         patch_.cut(scene, window(kRoom), pixel, planes);
 }
 
 Sampling Fitter::sampling() const {
@@ -104,7 +109,7 @@ bool Fitter::meter(bool warily) {
     mark_agreement(canvas_.spare(0));
     cells.surround = canvas_.spare(0);
   }
-  Normal normal; // NOLINT(*-member-init): the kernel writes what is read
+  Normal normal{};
   kernels_->fit.meter(cells, unit_, level_, drawing_->contrast * drawing_->contrast / 4, normal);
   relight(normal, kBackdrop + 1);
   kernels_->fit.shade(cells, light_);
@@ -163,12 +168,13 @@ Fit Fitter::fit(const Scene& scene, const Drawing& drawing, const Fit& start,
   const bool coloured =
       effort.fine && drawing.planes == Drawing::kPlanes && scene.pixels.channels == 3;
   canvas_.prepare(drawing);
-  if (!cut(scene, coloured ? 3 : 1) || !meter(effort.visible < kMostlyHidden)) {
+  if (!cut(scene, coloured ? 3 : 1, effort.again) || !meter(effort.visible < kMostlyHidden)) {
     return fit_;
   }
   for (int steps = 0;; ++steps) {
     const float hopeless = steps == 0 ? effort.hopeless_start : effort.hopeless;
-    if (effort.enough > 0 || (steps < 2 && hopeless < 1)) {
+    // A step hardly ever makes a fit worse, and the misfit is 1 until it is known.
+    if (effort.enough > 0 || (steps < 2 && hopeless < fit_.misfit)) {
       compare(1);
       if (fit_.misfit < effort.enough || fit_.misfit > hopeless) {
         break;

@@ -41,6 +41,7 @@ struct Effort {
   bool fine;                // whether blur is fitted and colours are compared
   float hopeless_start = 1; // the misfit that is not worth even one step
   float settled = 0.1F;     // cells: a step that moves no cell further is the last
+  bool again = false;       // the last fit was of the same pixels
 };
 
 class Fitter {
@@ -55,7 +56,7 @@ public:
   int sweep(std::array<Pose, 2>& others);
 
 private:
-  bool cut(const Scene& scene, int planes);
+  bool cut(const Scene& scene, int planes, bool again);
   [[nodiscard]] Sampling sampling() const;
   void look();
   bool meter(bool warily);

@@ -7,6 +7,16 @@ namespace {
 
 constexpr float kNoValue = std::numeric_limits<float>::quiet_NaN();
 
+Window within(const Window& window, const Window& bounds) {
+  return {std::max(window.left, bounds.left), std::max(window.top, bounds.top),
+          std::min(window.right, bounds.right), std::min(window.bottom, bounds.bottom)};
+}
+
+bool contains(const Window& outer, const Window& inner) {
+  return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right &&
+         outer.bottom >= inner.bottom;
+}
+
 } // namespace
 
 void Scene::read(Resampler& resampler, const Window& window, const Grid& grid) const {
@@ -50,16 +60,18 @@ Patch::Patch(const Kernels& kernels, int most_side, int most_planes)
       smooth_(rough_.size()) {}
 
 bool Patch::cut(const Scene& scene, Window window, double pixel, int planes) {
-  window = {std::max(window.left, scene.extent.left), std::max(window.top, scene.extent.top),
-            std::min(window.right, scene.extent.right),
-            std::min(window.bottom, scene.extent.bottom)};
+  window = within(window, scene.extent);
+  planes_ = 0;
   // Enlarging a scene would only show the edges of its pixels.
   const double across = (window.right - window.left) / std::max(pixel, scene.pixel_width());
   const double down = (window.bottom - window.top) / std::max(pixel, scene.pixel_height());
   if (!(across >= 3 && down >= 3)) {
     return false;
   }
+  extent_ = scene.extent;
   window_ = window;
+  pixel_ = pixel;
+  planes_ = planes;
   width_ = static_cast<int>(std::min<double>(across + 0.5, most_side_));
   height_ = static_cast<int>(std::min<double>(down + 0.5, most_side_));
   pitch_ = round_up(width_ + 2, kMaxLanes);
@@ -77,6 +89,13 @@ bool Patch::cut(const Scene& scene, Window window, double pixel, int planes) {
     }
   }
   return true;
+}
+
+bool Patch::serves(const Scene& scene, const Window& window, double pixel, int planes) const {
+  constexpr double kAlike = 0.1; // a fit makes up for so much more or less blur
+  return planes <= planes_ && std::abs(pixel - pixel_) < kAlike * pixel_ &&
+         contains(extent_, scene.extent) && contains(scene.extent, extent_) &&
+         contains(window_, within(window, scene.extent));
 }
 
 Picture Patch::plane(int which) {

@@ -37,6 +37,10 @@ public:
   // Returns false if too little of the window lies in the scene.
   bool cut(const Scene& scene, Window window, double pixel, int planes);
 
+  // Whether the last cut, which was of the same pixels, would do in place of such a one.
+  [[nodiscard]] bool serves(const Scene& scene, const Window& window, double pixel,
+                            int planes) const;
+
   [[nodiscard]] Picture plane(int which);
 
   // The sampling that puts cell (u, v) at (x + a u + b v, y - b u + a v) in the scene.
@@ -47,8 +51,9 @@ private:
   Resampler resampler_;
   int most_side_;
   Buffer<float> rough_, smooth_;
-  Window window_{};
-  int width_ = 0, height_ = 0, pitch_ = 0;
+  Window extent_{}, window_{};
+  double pixel_ = 0;
+  int planes_ = 0, width_ = 0, height_ = 0, pitch_ = 0;
 };
 
 } // namespace eigenpose::detail

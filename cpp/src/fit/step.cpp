@@ -1,4 +1,6 @@
 // One Gauss-Newton step of a fit: its priors, its solution, and the limits on what it changes.
+#include <Eigen/Core>
+
 #include "fit/fit.hpp"
 #include "model/poses.hpp"
 
@@ -17,19 +19,20 @@ constexpr float kRedundancy = 6;
 // Solves for the terms after the residual by L D L', which leaves 1 / D on the diagonal.
 std::array<float, kTerms> solve(Normal& normal, int terms) {
   auto& a = normal.products;
+  // Rows are eliminated whole, with their right-hand sides in the residual's column.
+  using Row = Eigen::Map<Eigen::Array<float, Normal::kPitch, 1>>;
+  for (int i = 1; i < terms; ++i) {
+    a[i][kResidual] = a[kResidual][i];
+  }
   std::array<float, kTerms> x{};
   for (int i = 1; i < terms; ++i) {
-    x[i] = a[kResidual][i];
-  }
-  for (int i = 1; i < terms; ++i) {
-    a[i][i] = 1 / std::max(a[i][i], 1e-9F);
+    const float reciprocal = 1 / std::max(a[i][i], 1e-9F);
+    const Row::PlainObject pivot = Row(a[i]) * reciprocal;
     for (int j = i + 1; j < terms; ++j) {
-      const float factor = a[i][j] * a[i][i];
-      for (int k = j; k < terms; ++k) {
-        a[j][k] -= factor * a[i][k];
-      }
-      x[j] -= factor * x[i];
+      Row(a[j]) -= a[i][j] * pivot;
     }
+    a[i][i] = reciprocal;
+    x[i] = a[i][kResidual];
   }
   for (int i = terms - 1; i >= 1; --i) {
     for (int k = i + 1; k < terms; ++k) {

@@ -33,7 +33,7 @@ bool project(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
 
 // A frame that surprises the manifolds misleads the shortlist too, and so gets a wider search.
 EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& scratch) {
-  constexpr float kSurprising = 1.3F, kWider = 6;
+  constexpr float kSurprising = 1.5F, kWider = 3.5F;
   const std::int16_t* const y = scratch.fixed_point.data();
   Matches& matches = scratch.matches;
   const auto search = [&](float margin) {
@@ -65,7 +65,7 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
             : nullptr;
   const Displacement by = tables.manifolds.displacement(best.pose, y);
   if (checks) {
-    const bool strained = strains(object, result, by);
+    const bool strained = strains(tables, result, by);
     if (rival != nullptr || strained ||
         result.distance > object.calibration.clear * (1 - edge_of(tables, best.pose) / 3)) {
       return scratch.second_look.check(pixels, y, scratch.matches, strained, scratch.rival);

@@ -10,7 +10,7 @@ constexpr std::size_t kMostRivals = 2, kMostSides = 2;
 constexpr std::size_t kMostFits = 2 + kMostRivals + kMostSides; // with the best and its opposite
 
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
-constexpr float kWiderMargin = 6;
+constexpr float kWiderMargin = 2;
 
 // From this distance on, the first look may have missed the right angle altogether.
 constexpr double kSpoiled = 0.55;
@@ -23,6 +23,7 @@ constexpr float kEnough = 0.5F; // if it fits within this share of the limit
 // A fit ends after one step past this many times the limit, or the first fit's misfit and a little.
 constexpr float kHopeless = 2.5F, kLittle = 0.01F;
 constexpr float kOneStep = 0.15F; // about the most misfit that a step takes from a first fit
+constexpr float kNoRival = 0.3F;  // the misfit from which no step makes a rival of another
 
 constexpr float kOverrules = 0.75F; // the distance within which a fit may overrule the first look
 constexpr double kOffSigmas = 3, kOffDegrees = 3;
@@ -46,11 +47,15 @@ Point middle_of(const Catalogue& catalogue, const Pose& pose) {
   std::int64_t area = 0;
   std::array<std::int64_t, 2> moments{};
   for (int y = 0; y < drawing.rows; ++y) {
+    int row = 0;
+    int moment = 0;
     for (int x = 0; x < drawing.columns; ++x, ++opacity) {
-      area += *opacity;
-      moments[0] += std::int64_t{*opacity} * (2 * x + 1 - drawing.columns);
-      moments[1] += std::int64_t{*opacity} * (2 * y + 1 - drawing.rows);
+      row += *opacity;
+      moment += *opacity * (2 * x + 1 - drawing.columns);
     }
+    area += row;
+    moments[0] += moment;
+    moments[1] += std::int64_t{row} * (2 * y + 1 - drawing.rows);
   }
   const double unit = drawing.cell / static_cast<double>(2 * area + 1);
   return {unit * static_cast<double>(moments[0]), unit * static_cast<double>(moments[1])};
@@ -133,7 +138,7 @@ void SecondLook::fit(const Match& match, const Placement& start, bool may_stay) 
   fits_.add(fitter_.fit(tables_->scene_of(*frame_, match.pose.object), object.drawing,
                         {match.pose, start},
                         {kSteps, 1, may_stay ? kEnough * limit : 0, hopeless, true,
-                         first ? hopeless + kOneStep : 1, kSettled}));
+                         first ? hopeless + kOneStep : kNoRival, kSettled, !first}));
 }
 
 Verdict SecondLook::weighed() {

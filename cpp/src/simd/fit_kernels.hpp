@@ -64,7 +64,9 @@ struct Scatter {
 };
 
 struct Normal {
-  float products[kTerms][kTerms]; // of the weighted columns, from the diagonal rightwards
+  static constexpr int kPitch = 16; // whole vectors
+
+  float products[kTerms][kPitch]; // of the weighted columns, from the diagonal rightwards
   Scatter scatter;
 };
 
