@@ -75,6 +75,7 @@ py::array_t<Raw> raw_matches(const Engine& engine, const Floats& points, detail:
   detail::Scratch scratch(tables);
   for (py::ssize_t i = 0; i < points.shape(0); ++i) {
     std::copy_n(points.data(i), tables.components, scratch.point.begin());
+    detail::prepare(tables, object, scratch);
     detail::find_matches(tables, search, object, scratch);
     if (scratch.matches.empty()) {
       throw py::value_error("a point fits nowhere, or is not finite");

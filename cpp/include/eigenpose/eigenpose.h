@@ -148,7 +148,7 @@ EIGENPOSE_API eigenpose_code eigenpose_predict_object(const eigenpose_model* mod
                                                       int32_t object, eigenpose_result* result,
                                                       eigenpose_error* error);
 
-/* Answers the frames in order, on this thread. It stops at a bad one, which the message numbers. */
+/* Answers the frames on this thread, up to a bad one, which the message numbers. */
 EIGENPOSE_API eigenpose_code eigenpose_predict_batch(const eigenpose_model* model,
                                                      const eigenpose_frame* frames, size_t count,
                                                      eigenpose_workspace* workspace,

@@ -18,7 +18,7 @@ namespace eigenpose {
 namespace detail {
 struct Tables;
 struct Scratch;
-struct Prefetching;
+struct Batching;
 class Finder;
 class Tracker;
 } // namespace detail
@@ -126,7 +126,7 @@ private:
   friend class Finder;
   friend class Tracker;
   friend class Workspace;
-  friend struct detail::Prefetching;
+  friend struct detail::Batching;
   explicit Model(std::shared_ptr<const detail::Tables> tables);
   detail::Scratch& scratch_of(Workspace& workspace) const;
 

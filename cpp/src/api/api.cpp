@@ -13,6 +13,7 @@
 namespace eigenpose {
 namespace {
 
+using detail::pixels_of;
 using detail::Sample;
 
 struct Layout {
@@ -32,32 +33,6 @@ constexpr std::array<Layout, 9> kLayouts = {{{Sample::u8, 1, 1, false},
                                              {Sample::u8, 1, 4, true},
                                              {Sample::u8, 1, 2, false},
                                              {Sample::u8, 1, 2, false, 1}}};
-
-detail::Pixels pixels_of(const Frame& frame) {
-  if (static_cast<std::size_t>(frame.format) >= kLayouts.size()) {
-    throw Error(ErrorCode::bad_frame, "the frame's pixel format is unknown");
-  }
-  if (frame.data == nullptr) {
-    throw Error(ErrorCode::bad_frame, "the frame's data pointer is null");
-  }
-  detail::check_size(frame.width, frame.height);
-  const Layout& layout = kLayouts[static_cast<std::size_t>(frame.format)];
-  const std::ptrdiff_t pixel = std::ptrdiff_t{layout.sample_bytes} * layout.samples;
-  const std::ptrdiff_t row = pixel * frame.width;
-  if (frame.stride != 0 && frame.stride < row && frame.stride > -row) {
-    throw Error(ErrorCode::bad_frame, "the frame's stride is shorter than a row; give it in bytes");
-  }
-  return {static_cast<const std::uint8_t*>(frame.data) + layout.first,
-          frame.width,
-          frame.height,
-          layout.samples < 3 ? 1 : 3,
-          frame.stride != 0 ? frame.stride : row,
-          pixel,
-          layout.sample_bytes,
-          layout.sample,
-          layout.blue_first,
-          layout.samples};
-}
 
 const detail::Object& object_at(const detail::Tables& tables, int index) {
   const auto& objects = tables.catalogue.objects;
@@ -93,6 +68,33 @@ std::vector<std::uint8_t> read_file(const std::string& utf8_path) {
 }
 
 } // namespace
+
+detail::Pixels detail::pixels_of(const Frame& frame, const void* next) {
+  if (static_cast<std::size_t>(frame.format) >= kLayouts.size()) {
+    throw Error(ErrorCode::bad_frame, "the frame's pixel format is unknown");
+  }
+  if (frame.data == nullptr) {
+    throw Error(ErrorCode::bad_frame, "the frame's data pointer is null");
+  }
+  check_size(frame.width, frame.height);
+  const Layout& layout = kLayouts[static_cast<std::size_t>(frame.format)];
+  const std::ptrdiff_t pixel = std::ptrdiff_t{layout.sample_bytes} * layout.samples;
+  const std::ptrdiff_t row = pixel * frame.width;
+  if (frame.stride != 0 && frame.stride < row && frame.stride > -row) {
+    throw Error(ErrorCode::bad_frame, "the frame's stride is shorter than a row; give it in bytes");
+  }
+  return {static_cast<const std::uint8_t*>(frame.data) + layout.first,
+          frame.width,
+          frame.height,
+          layout.samples < 3 ? 1 : 3,
+          frame.stride != 0 ? frame.stride : row,
+          pixel,
+          layout.sample_bytes,
+          layout.sample,
+          layout.blue_first,
+          layout.samples,
+          static_cast<const std::uint8_t*>(next)};
+}
 
 Model::Model(std::shared_ptr<const detail::Tables> tables) : tables_(std::move(tables)) {}
 
@@ -131,24 +133,13 @@ Result Model::predict(const Frame& frame, Workspace& workspace, int object) cons
   return detail::predict(*tables_, pixels_of(frame), object, scratch_of(workspace));
 }
 
-Result detail::Prefetching::predict(const Model& model, const Frame& frame, const void* next,
-                                    Workspace& workspace) {
-  Pixels pixels = pixels_of(frame);
-  pixels.next = static_cast<const std::uint8_t*>(next);
-  return detail::predict(*model.tables_, pixels, kAnyObject, model.scratch_of(workspace));
-}
-
 void Model::predict_batch(const Frame* frames, std::size_t count, Workspace& workspace,
                           Result* results) const {
-  scratch_of(workspace); // a foreign one is no frame's fault
-  for (std::size_t i = 0; i < count; ++i) {
-    try {
-      const void* next = i + 1 < count ? frames[i + 1].data : nullptr;
-      results[i] = detail::Prefetching::predict(*this, frames[i], next, workspace);
-    } catch (const Error& error) {
-      throw detail::numbered(error, i);
-    }
-  }
+  const auto read = [&](std::size_t i) {
+    return pixels_of(frames[i], i + 1 < count ? frames[i + 1].data : nullptr);
+  };
+  detail::Batching::predict(*this, workspace, count, read,
+                            [&](std::size_t i, const Result& result) { results[i] = result; });
 }
 
 std::size_t Model::candidates(const Frame& frame, Workspace& workspace, Result* results,

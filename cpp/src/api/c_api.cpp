@@ -150,14 +150,11 @@ eigenpose_code eigenpose_predict_batch(const eigenpose_model* model, const eigen
     }
     const Frames in(frames, "frames");
     const Results out(results, "results");
-    for (std::size_t i = 0; i < count; ++i) {
-      try {
-        const void* next = i + 1 < count ? in.data(i + 1) : nullptr;
-        out.set(i, eigenpose::detail::Prefetching::predict(known, in[i], next, scratch));
-      } catch (const Error& thrown) {
-        throw eigenpose::detail::numbered(thrown, i);
-      }
-    }
+    const auto read = [&](std::size_t i) {
+      return eigenpose::detail::pixels_of(in[i], i + 1 < count ? in.data(i + 1) : nullptr);
+    };
+    eigenpose::detail::Batching::predict(
+        known, scratch, count, read, [&](std::size_t i, const Result& own) { out.set(i, own); });
   });
 }
 

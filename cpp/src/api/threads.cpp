@@ -18,11 +18,6 @@ constexpr std::size_t kShortestChunk = 8 * kUsualFrame;
 // The caller does the last of the work alone while the helpers exit, so it need not sleep on them.
 constexpr std::size_t kLastWork = 20 * kUsualFrame;
 
-struct Failure {
-  std::size_t frame;
-  Error error;
-};
-
 struct Job {
   const Tables* tables;
   const Pixels* frames;
@@ -34,7 +29,7 @@ struct Job {
 
   // Chunks get ever shorter, which lets a thread that started late finish with the others.
   [[nodiscard]] std::size_t chunk() const {
-    return std::max({left() / (2 * threads), kShortestChunk / frame_work, std::size_t{1}});
+    return std::max({left() / (2 * threads - 1), kShortestChunk / frame_work, std::size_t{1}});
   }
 };
 
@@ -42,16 +37,17 @@ struct Job {
 std::optional<Failure> work(Job& job, Scratch& scratch, std::size_t work_to_leave) {
   while (job.left() > work_to_leave / job.frame_work) {
     const std::size_t chunk = job.chunk();
-    std::size_t frame = job.next.fetch_add(chunk);
-    try {
-      for (const std::size_t end = std::min(frame + chunk, job.count); frame < end; ++frame) {
-        Pixels pixels = job.frames[frame];
-        pixels.next = frame + 1 < end ? job.frames[frame + 1].data : nullptr;
-        job.results[frame] = predict(*job.tables, pixels, kAnyObject, scratch);
-      }
-    } catch (const Error& error) {
+    const std::size_t first = job.next.fetch_add(chunk);
+    const std::size_t end = std::min(first + chunk, job.count);
+    const auto read = [&](std::size_t frame) {
+      Pixels pixels = job.frames[frame];
+      pixels.next = frame + 1 < end ? job.frames[frame + 1].data : nullptr;
+      return pixels;
+    };
+    const auto write = [&](std::size_t frame, const Result& own) { job.results[frame] = own; };
+    if (auto failure = predict_each(*job.tables, scratch, first, end, read, write)) {
       job.next = job.count;
-      return Failure{frame, error};
+      return failure;
     }
   }
   return std::nullopt;
@@ -84,7 +80,7 @@ void predict_many(const Tables& tables, const Pixels* frames, std::size_t count,
     }
   }
   if (first) {
-    throw numbered(first->error, first_number + first->frame);
+    throw first->numbered(first_number);
   }
 }
 

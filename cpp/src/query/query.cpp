@@ -22,22 +22,15 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
   throw Error(ErrorCode::bad_frame, message.data());
 }
 
-// Returns false for a blank frame.
-bool project(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
-  if (!look(tables, pixels, scratch, scratch.cells.data())) {
-    return false;
-  }
-  tables.projection.apply(scratch.cells.data(), scratch.point.data());
-  return true;
-}
-
 // A frame that surprises the manifolds misleads the shortlist too, and so gets a wider search.
 EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& scratch) {
   constexpr float kSurprising = 1.5F, kWider = 3.5F;
-  const std::int16_t* const y = scratch.fixed_point.data();
+  const std::int16_t* const y = scratch.query.y.data();
   Matches& matches = scratch.matches;
+  Shortlist::Tiles tiles; // NOLINT(*-member-init): written next
+  tables.shortlist.open(y, object, scratch.query.objects.data(), tiles);
   const auto search = [&](float margin) {
-    tables.shortlist.propose(y, object, margin, scratch.scores.data(), scratch.starts);
+    tables.shortlist.propose(tiles, margin, scratch.starts);
     settle_from(scratch.starts, tables.manifolds, y, matches);
   };
   search(Shortlist::kMargin);
@@ -51,7 +44,7 @@ EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& s
 Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
   const Match& best = scratch.matches[0];
   const Object& object = tables.catalogue.objects[best.pose.object];
-  const std::int16_t* const y = scratch.fixed_point.data();
+  const std::int16_t* const y = scratch.query.y.data();
   Result result = describe(tables, best);
   const bool known = result.status != Status::unknown;
   if (!known && tables.may_refuse) {
@@ -96,14 +89,17 @@ EIGENPOSE_HOT Result answer(const Tables& tables, const Pixels& pixels, int obje
 
 Scratch::Scratch(const Tables& tables)
     : hot(tables.kernels->hot_code), vectorizer(*tables.kernels, tables.view),
-      cells(tables.view.padded_cells()), fixed_point(tables.manifolds.size()),
+      cells(tables.view.padded_cells()),
       point(std::max(tables.projection.rows(), tables.manifolds.size())),
-      scores(tables.shortlist.scratch_size()), starts(Shortlist::kMostStarts),
-      matches(tables.catalogue.knots + 2 * Shortlist::kMostStarts), second_look(tables) {
+      query{Buffer<std::int16_t>(tables.manifolds.size()),
+            Buffer<float>(tables.circle ? 2 * tables.catalogue.objects.size()
+                                        : tables.shortlist.object_slots())},
+      starts(Shortlist::kMostStarts), matches(tables.catalogue.knots + 2 * Shortlist::kMostStarts),
+      second_look(tables), queue(query, tables.occlusion) {
   if (tables.occlusion) {
     uncoverer.emplace(tables);
   }
-  hot.add(cells, fixed_point, point, scores, tables.catalogue.objects);
+  hot.add(cells, point, query.y, query.objects, tables.catalogue.objects);
   vectorizer.list(hot);
   tables.projection.list(hot);
   tables.shortlist.list(hot);
@@ -123,13 +119,40 @@ EIGENPOSE_HOT bool look(const Tables& tables, const Pixels& pixels, Scratch& scr
   return scratch.vectorizer.vectorize(pixels, cells);
 }
 
+EIGENPOSE_HOT void prepare(const Tables& tables, int object, Scratch& scratch) {
+  auto& [y, objects] = scratch.query;
+  tables.kernels->quantize(scratch.point.data(), tables.manifolds.size(), kUnit, y.data());
+  if (tables.circle) {
+    std::copy_n(&scratch.point[tables.components], objects.size(), objects.begin());
+  } else if (object == kAnyObject) {
+    tables.shortlist.score_objects(y.data(), objects.data());
+  }
+}
+
+EIGENPOSE_HOT bool project(const Tables& tables, const Pixels& pixels, int object,
+                           Scratch& scratch) {
+  if (!look(tables, pixels, scratch, scratch.cells.data())) {
+    return false;
+  }
+  tables.projection.apply(scratch.cells.data(), scratch.point.data());
+  prepare(tables, object, scratch);
+  return true;
+}
+
+Result blank() { return refusal(Reason::blank, kInfinity); }
+
+int likeliest(const Tables& tables, const Query& query) {
+  return tables.circle
+             ? 0
+             : tables.kernels->argmin(query.objects.data(), tables.shortlist.object_slots());
+}
+
 EIGENPOSE_HOT void find_matches(const Tables& tables, Search search, int object, Scratch& scratch) {
-  std::int16_t* const y = scratch.fixed_point.data();
-  tables.kernels->quantize(scratch.point.data(), tables.manifolds.size(), kUnit, y);
+  const std::int16_t* const y = scratch.query.y.data();
   Matches& matches = scratch.matches;
   matches.clear();
   if (tables.circle) {
-    match_circles(tables.manifolds, y, &scratch.point[tables.components], object,
+    match_circles(tables.manifolds, y, scratch.query.objects.data(), object,
                   search == Search::exhaustive, matches);
   } else if (search == Search::exhaustive) {
     search_exhaustively(tables.manifolds, y, object, matches);
@@ -138,13 +161,9 @@ EIGENPOSE_HOT void find_matches(const Tables& tables, Search search, int object,
   }
 }
 
-EIGENPOSE_HOT Result predict(const Tables& tables, const Pixels& pixels, int object,
-                             Scratch& scratch) {
-  scratch.hot.fetch_if_cold();
+EIGENPOSE_HOT Result conclude(const Tables& tables, const Pixels& pixels, int object,
+                              Scratch& scratch) {
   scratch.rival.index = -1;
-  if (!project(tables, pixels, scratch)) {
-    return refusal(Reason::blank, kInfinity);
-  }
   find_matches(tables, Search::shortlist, object, scratch);
   Result result = answer(tables, pixels, object, scratch);
   if (result.status != Status::ambiguous) {
@@ -160,9 +179,19 @@ EIGENPOSE_HOT Result predict(const Tables& tables, const Pixels& pixels, int obj
   return result;
 }
 
+EIGENPOSE_HOT Result predict(const Tables& tables, const Pixels& pixels, int object,
+                             Scratch& scratch) {
+  scratch.hot.fetch_if_cold();
+  if (!project(tables, pixels, object, scratch)) {
+    scratch.rival.index = -1;
+    return blank();
+  }
+  return conclude(tables, pixels, object, scratch);
+}
+
 std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scratch,
                        Result* results, std::size_t capacity) {
-  if (capacity == 0 || !project(tables, pixels, scratch)) {
+  if (capacity == 0 || !project(tables, pixels, kAnyObject, scratch)) {
     return 0;
   }
   find_matches(tables, Search::exhaustive, kAnyObject, scratch);
@@ -180,7 +209,7 @@ std::size_t candidates(const Tables& tables, const Pixels& pixels, Scratch& scra
     };
     if (distinct(catalogue, answered, match->pose) && std::all_of(matches.begin(), match, apart)) {
       Result& result = results[count++] = describe(tables, *match);
-      place(result, tables, tables.manifolds.displacement(match->pose, scratch.fixed_point.data()),
+      place(result, tables, tables.manifolds.displacement(match->pose, scratch.query.y.data()),
             pixels);
       contest(result, answered);
     }

@@ -65,8 +65,7 @@ Point middle_of(const Catalogue& catalogue, const Pose& pose) {
 
 SecondLook::SecondLook(const Tables& tables)
     : tables_(&tables), fitter_(*tables.kernels, tables.catalogue), heard_(kMostFits),
-      sides_(Shortlist::kMostStarts), fits_(kMostFits), starts_(Shortlist::kMostStarts),
-      scores_(tables.shortlist.scratch_size()) {}
+      sides_(Shortlist::kMostStarts), fits_(kMostFits), starts_(Shortlist::kMostStarts) {}
 
 bool SecondLook::is_new(const Pose& pose) {
   return std::all_of(heard_.begin(), heard_.end(), [&](const Match& match) {
@@ -92,7 +91,9 @@ const Match* SecondLook::hear_rivals(Matches& matches) {
 void SecondLook::hear_other_sides() {
   const std::size_t most = heard_.size() + kMostSides;
   sides_.clear();
-  tables_->shortlist.propose(y_, heard_[0].pose.object, kNever / 4, scores_.data(), starts_);
+  Shortlist::Tiles tiles; // NOLINT(*-member-init): written next
+  tables_->shortlist.open(y_, heard_[0].pose.object, nullptr, tiles);
+  tables_->shortlist.propose(tiles, kNever / 4, starts_);
   settle_all(starts_, tables_->manifolds, y_, sides_);
   for (const Match& match : sides_) {
     if (heard_.size() < most && is_new(match.pose)) {

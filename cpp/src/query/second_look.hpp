@@ -30,7 +30,6 @@ private:
   Matches heard_, sides_;
   Fits fits_; // one for each that was heard
   Starts starts_;
-  Buffer<float> scores_;
 
   // The query in progress.
   const Pixels* frame_ = nullptr;

@@ -114,32 +114,39 @@ Shortlist::Shortlist(const Kernels& kernels, const Catalogue& catalogue,
   }
 }
 
-Index Shortlist::scratch_size() const { return object_slots_ + kMostTiles; }
-
 std::size_t Shortlist::bytes() const {
   return (object_slots_ + centres_.size()) * LaneTable::kSlotBytes + centres_.size() * sizeof(Pose);
 }
 
-// Scores an object's tiles, and returns the best.
-EIGENPOSE_HOT float Shortlist::open(int object, const std::int16_t* y, float* scores,
-                                    Opened& opened) const {
-  scores += Index{opened.count} * kMaxLanes;
+EIGENPOSE_HOT void Shortlist::score_objects(const std::int16_t* y, float* scores) const {
+  if (!has_one_object()) {
+    objects_.score(0, object_slots_, y, scores);
+  }
+}
+
+// Returns the best of their scores.
+EIGENPOSE_HOT float Shortlist::add_tiles(int object, const std::int16_t* y, Tiles& tiles) const {
+  float* const scores = &tiles.scores[Index{tiles.count} * kMaxLanes];
   const int first = first_group_[object];
   const int groups = first_group_[object + 1] - first;
   for (int group = 0; group < groups; ++group) {
-    opened.groups[opened.count++] = first + group;
+    tiles.groups[tiles.count++] = first + group;
   }
   tiles_.score(Index{first} * kMaxLanes, groups * kMaxLanes, y, scores);
   return kernels_->least(scores, groups * kMaxLanes);
 }
 
-EIGENPOSE_HOT void Shortlist::open_likeliest(const std::int16_t* y, float* scratch,
-                                             Opened& opened) const {
-  float* const object_scores = scratch + kMostTiles;
-  objects_.score(0, object_slots_, y, object_scores);
+EIGENPOSE_HOT void Shortlist::open(const std::int16_t* y, int object, float* object_scores,
+                                   Tiles& tiles) const {
+  tiles.count = 0;
+  if (object != kAnyObject || has_one_object()) {
+    tiles.best = add_tiles(std::max(object, 0), y, tiles);
+    return;
+  }
+  tiles.best = kNever;
   float limit = kNever / 2;
   for (int count = 0; (count < kFewestOpened || count * count < 4 * object_slots_) &&
-                      opened.count * kMaxLanes + kTiles[1] <= kMostTiles;
+                      tiles.count * kMaxLanes + kTiles[1] <= Tiles::kMost;
        ++count) {
     const int next = kernels_->argmin(object_scores, object_slots_);
     const float object_score = object_scores[next];
@@ -147,27 +154,18 @@ EIGENPOSE_HOT void Shortlist::open_likeliest(const std::int16_t* y, float* scrat
       break;
     }
     object_scores[next] = kNever;
-    if (const float score = open(next, y, scratch, opened); score < opened.best_tile) {
-      opened.best_tile = score;
+    if (const float score = add_tiles(next, y, tiles); score < tiles.best) {
+      tiles.best = score;
       limit = std::max(object_score + kNearBestObject, score + kNearBestTile);
     }
   }
 }
 
-EIGENPOSE_HOT void Shortlist::propose(const std::int16_t* y, int object, float margin,
-                                      float* scratch, Starts& starts) const {
-  Opened opened; // NOLINT(*-member-init): its groups are written up to the count
-  opened.count = 0;
-  opened.best_tile = kNever;
-  if (object != kAnyObject || first_group_.size() == 2) {
-    opened.best_tile = open(std::max(object, 0), y, scratch, opened);
-  } else {
-    open_likeliest(y, scratch, opened);
-  }
-  const float* const scores = scratch;
-  std::array<int, kMostTiles> near; // NOLINT(*-member-init): written first
-  int count = kernels_->list_at_most(scores, opened.count * kMaxLanes,
-                                     std::min(opened.best_tile + margin, kNever / 2), near.data());
+EIGENPOSE_HOT void Shortlist::propose(const Tiles& tiles, float margin, Starts& starts) const {
+  const float* const scores = tiles.scores.data();
+  std::array<int, Tiles::kMost> near; // NOLINT(*-member-init): written first
+  int count = kernels_->list_at_most(scores, tiles.count * kMaxLanes,
+                                     std::min(tiles.best + margin, kNever / 2), near.data());
   if (count > kMostStarts) {
     std::nth_element(near.begin(), near.begin() + kMostStarts, near.begin() + count,
                      [&](int a, int b) { return scores[a] < scores[b]; });
@@ -183,7 +181,7 @@ EIGENPOSE_HOT void Shortlist::propose(const std::int16_t* y, int object, float m
           static_cast<int>(other < i ? scores[near[other]] <= score : scores[near[other]] < score);
     }
     starts[rank] =
-        centres_[Index{opened.groups[near[i] / kMaxLanes]} * kMaxLanes + near[i] % kMaxLanes];
+        centres_[Index{tiles.groups[near[i] / kMaxLanes]} * kMaxLanes + near[i] % kMaxLanes];
   }
 }
 

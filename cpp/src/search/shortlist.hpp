@@ -14,33 +14,40 @@ public:
   static constexpr int kMostStarts = 24;
   static constexpr float kMargin = 12; // that keeps nearly every rival
 
+  // Those that one query has scored, in groups of kMaxLanes.
+  struct Tiles {
+    static constexpr int kMost = 1024;
+
+    alignas(kCacheLine) std::array<float, kMost> scores;
+    std::array<int, kMost / kMaxLanes> groups;
+    int count; // of groups
+    float best;
+  };
+
   Shortlist() = default;
   Shortlist(const Kernels& kernels, const Catalogue& catalogue,
             const std::vector<Manifold>& manifolds, int components);
 
-  [[nodiscard]] Index scratch_size() const;
+  [[nodiscard]] int object_slots() const { return object_slots_; }
   [[nodiscard]] std::size_t bytes() const;
   void list(HotMemory& hot) const {
     objects_.list(hot);
     hot.add(first_group_);
   }
 
-  // Lists where the best match and any rival may lie, among all objects or in one, likeliest first.
-  // Those are the tiles whose scores are within `margin` of the best.
-  void propose(const std::int16_t* y, int object, float margin, float* scratch,
-               Starts& starts) const;
+  // Writes object_slots() scores, unless there is only one object.
+  void score_objects(const std::int16_t* y, float* scores) const;
+
+  // Scores the tiles of one object, or of the likeliest by `object_scores`, which it overwrites.
+  void open(const std::int16_t* y, int object, float* object_scores, Tiles& tiles) const;
+
+  // Lists where the best match and any rival may lie, likeliest first. Those are the tiles whose
+  // scores are within `margin` of the best.
+  void propose(const Tiles& tiles, float margin, Starts& starts) const;
 
 private:
-  static constexpr int kMostTiles = 1024; // that one query scores
-
-  struct Opened {
-    std::array<int, kMostTiles / kMaxLanes> groups; // of kMaxLanes tiles each
-    int count;
-    float best_tile;
-  };
-
-  float open(int object, const std::int16_t* y, float* scores, Opened& opened) const;
-  void open_likeliest(const std::int16_t* y, float* scratch, Opened& opened) const;
+  [[nodiscard]] bool has_one_object() const { return first_group_.size() == 2; }
+  float add_tiles(int object, const std::int16_t* y, Tiles& tiles) const;
 
   const Kernels* kernels_ = nullptr;
   int object_slots_ = 0;
