@@ -11,8 +11,8 @@ namespace {
 constexpr std::array<int, 2> kTiles = {16, 48}; // of an object with one angle, and with two
 
 // An object is opened if its score is near that of the best tile, or of that tile's object.
-constexpr float kNearBestTile = 12;
-constexpr float kNearBestObject = 3;
+constexpr float kNearBestTile = 18;
+constexpr float kNearBestObject = 5;
 
 // Among few objects, opening more than this many finds nothing. Among many it is twice their root.
 constexpr int kFewestOpened = 12;
