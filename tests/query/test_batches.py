@@ -52,6 +52,14 @@ def test_threads_answer_every_frame_of_a_large_model(crowd, frames, count):
     assert rows(crowd.predict_batch(stack, threads=4)) == answers(crowd, stack)
 
 
+def test_a_long_batch_keeps_its_order_with_blank_and_large_frames(crowd, frames):
+    """Frames wait to be answered object by object, but only so many, and not these."""
+    pool = [*frames, np.zeros((SIZE, SIZE), np.uint8)]
+    chosen = [pool[i] for i in np.random.default_rng(0).integers(len(pool), size=2500)]
+    chosen[1200] = np.kron(frames[0], np.ones((4, 4), np.uint8))
+    assert rows(crowd.predict_batch(chosen)) == answers(crowd, chosen)
+
+
 def bowls():
     """Alike, and alike from all sides, so that every frame has dozens of places to search."""
     rng, steps = np.random.default_rng(0), np.linspace(-1, 1, SIZE)

@@ -26,6 +26,7 @@ std::optional<Failure> predict_each(const Tables& tables, Scratch& scratch, std:
   Queue& queue = scratch.queue;
   std::optional<Failure> failure;
   while (frame < end && !failure) {
+    queue.clear();
     try {
       for (; frame < end && !queue.full(); ++frame) {
         const Pixels pixels = read(frame);

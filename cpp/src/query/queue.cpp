@@ -15,15 +15,18 @@ constexpr Index kMostPixels = Index{256} * 256;
 
 Queue::Queue(const Query& query, bool alone)
     : entries_(alone ? 1 : std::min(kMostFloats / query.objects.size(), kMostFrames)),
-      points_(entries_.size() * query.y.size()), objects_(entries_.size() * query.objects.size()) {
+      points_(entries_.size() * query.y.size()), objects_(entries_.size() * query.objects.size()) {}
+
+void Queue::clear() {
   lasts_.fill(-1);
+  count_ = line_ = 0;
+  full_ = false;
 }
 
 void Queue::push(std::size_t number, const Pixels& pixels, const Query& query, int object) {
   std::copy(query.y.begin(), query.y.end(), &points_[count_ * query.y.size()]);
   std::copy(query.objects.begin(), query.objects.end(), &objects_[count_ * query.objects.size()]);
   entries_[count_] = {number, pixels, std::exchange(lasts_[object % kLines], count_)};
-  line_ = std::min(line_, object % kLines);
   full_ = ++count_ == Index(entries_.size()) || Index{pixels.width} * pixels.height > kMostPixels;
 }
 
@@ -32,8 +35,6 @@ const Queue::Entry* Queue::pop(Query& query) {
     ++line_;
   }
   if (line_ == kLines) {
-    count_ = 0;
-    full_ = false;
     return nullptr;
   }
   const Index at = lasts_[line_];

@@ -27,12 +27,13 @@ public:
   // For queries of this one's size. With `alone`, no frame waits for another.
   Queue(const Query& query, bool alone);
 
+  void clear();
   [[nodiscard]] bool full() const { return full_; }
 
   // `object` is the one that the frame is likely to show.
   void push(std::size_t number, const Pixels& pixels, const Query& query, int object);
 
-  // Returns null once it is empty, from when it can be filled again.
+  // Returns null once it is empty. It is cleared before the next push.
   const Entry* pop(Query& query);
 
 private:
@@ -42,7 +43,7 @@ private:
   Buffer<std::int16_t> points_;
   Buffer<float> objects_;
   std::array<int, kLines> lasts_{};
-  int count_ = 0, line_ = kLines; // the second is the first that may have a frame
+  int count_ = 0, line_ = 0; // the second is the first that may have a frame
   bool full_ = false;
 };
 

@@ -62,6 +62,14 @@ def whitening(matrices: Array) -> Array:
     return np.array([lapack.dtrtri(root.T, lower=0)[0].T for root in roots])
 
 
+def solved_by(matrices: Array, rows: Array) -> Array:
+    """Each stack of rows times the inverse of its covariance."""
+    solutions = [lapack.dposv(a.T, b.T, lower=1) for a, b in zip(matrices, rows, strict=True)]
+    if any(failure for _, _, failure in solutions):
+        raise np.linalg.LinAlgError("a covariance is not positive definite")
+    return np.array([solution.T for _, solution, _ in solutions])
+
+
 def unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
 

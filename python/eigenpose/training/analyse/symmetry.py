@@ -1,5 +1,7 @@
 """How an object turns: its symmetry, and whether it turns in the image plane."""
 
+from functools import cache
+
 import numpy as np
 
 from ..arrays import Array, whitening
@@ -43,11 +45,14 @@ def find_period(stretch: Stretch, copies: Array, poses: Array) -> float:
     wide, narrow = (whitening(constrain(each, "pi")) for each in (spread + misses, spread))
     points, spacing = own[:, 0], along.spacing
 
+    @cache
+    def turned(turn: float) -> Array:
+        return stretch.at(places + turn * ahead, points)
+
     def offsets(turn: float, factors: Array, lag: float = 0) -> Array:
-        start = places + lag * ahead
-        change = stretch.at(start + turn * ahead, points) - stretch.at(start, points)
+        change = turned(lag + turn) - turned(lag)
         seen = axis.closed | (turns + turn + spacing <= high - low)
-        return np.asarray(np.einsum("kij,kj->ki", factors[seen], change[seen]))
+        return np.asarray(np.matvec(factors, change)[seen])
 
     def apart(turn: float, factors: Array = wide) -> float:
         return float(np.quantile(np.sum(offsets(turn, factors) ** 2, axis=1), 0.9))

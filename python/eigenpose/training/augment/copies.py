@@ -97,7 +97,10 @@ class Copier:
             ]
         if draw.gamma != 1:
             # The parabola that is closest to the power, which costs a tenth as much.
-            grids += np.float32(1.4 * np.log(draw.gamma)) * grids * (grids - 1)
+            bend = np.float32(1.4 * np.log(draw.gamma))
+            gain = bend * grids
+            gain += 1 - bend
+            grids *= gain
         if draw.pedestal:
             ramp = (2 * np.arange(side, dtype=np.float32) + 1) / side - 1
             grids += (draw.pedestal * (draw.ramp_x * ramp + draw.ramp_y * ramp[:, None]))[..., None]
@@ -143,6 +146,7 @@ def _warp_matrix(
     return sparse.coo_array(entries, shape=(side**2, source**2 + 1)).tocsr()
 
 
+@lru_cache(1500)
 def _box_filter(side: int, length: float) -> Array:
     """Motion blur, applied to the cosines of the grid so that it can be shorter than a cell."""
     cosines = cosine_rows(side)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ...schema.records import SKETCHED, Axis, Manifold, Sheet
-from ..arrays import Array, mix, whitening
+from ..arrays import Array, mix, solved_by, whitening
 from ..interpolate.gaussians import Knots, constrain
 
 _FACTOR_BYTES = 57_000  # for the covariances of an object with one angle
@@ -64,22 +64,21 @@ def tabulate(
 def _estimators(sheet: Sheet, knots: Knots, method: str) -> tuple[Array, Array]:
     """Each knot's, and their standard errors in degrees."""
     usual = constrain(knots.covariances + _BANDING * knots.banding, method)
-    solved = np.linalg.solve(usual, knots.slopes.swapaxes(1, 2))
+    solved = solved_by(usual, knots.slopes)
     # The prior keeps an object that shows no turn from dividing by zero.
-    variances = np.linalg.inv(knots.slopes @ solved + 1e-4 * np.eye(len(sheet.axes)))
+    variances = np.linalg.inv(knots.slopes @ solved.swapaxes(1, 2) + 1e-4 * np.eye(len(sheet.axes)))
     degrees2 = np.einsum("kii->ki", variances) * [axis.step**2 for axis in sheet.axes]
     if len(sheet.axes) == 2:
         tilts = sheet.tilt.start + sheet.tilt.step * (np.arange(len(degrees2)) // sheet.turn.knots)
         degrees2[:, 0] *= np.cos(np.radians(tilts)) ** 2
-    return variances @ solved.swapaxes(1, 2), np.sqrt(degrees2.sum(1))
+    return variances @ solved, np.sqrt(degrees2.sum(1))
 
 
 def _placements(sheet: Sheet, knots: Knots, moves: Array, outside: Array) -> Array:
     """They regress on the copies' own covariance, whatever form the method gives it."""
     own = knots.covariances + _BANDING * knots.banding + knots.departures
     pooling = _pooling(sheet, [axis.placements for axis in sheet], outside, sharp=True)
-    responses = mix(pooling, knots.responses).swapaxes(1, 2)
-    gradients = np.linalg.solve(constrain(mix(pooling, own), "pi"), responses).swapaxes(1, 2)
+    gradients = solved_by(constrain(mix(pooling, own), "pi"), mix(pooling, knots.responses))
     offsets = np.broadcast_to(moves[:, None], (len(gradients), len(moves), 1))
     return np.concatenate([gradients, offsets], axis=2)
 

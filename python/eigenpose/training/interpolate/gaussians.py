@@ -57,17 +57,19 @@ def view_gaussians(
     PI takes the covariance of the interpolated copies, and CI interpolates the views' covariances.
     CC averages those, and `constrain` replaces them for PE. `moves` is (draw, move).
     """
-    between = stretch.at(places, copies)
+    means = copies.mean(1)
+    between = stretch.at(places, copies - means[:, None])
     moves = np.zeros((copies.shape[1], 0)) if moves is None else moves
     responses = ((moves - moves.mean(0)).T / len(moves)).astype(between.dtype) @ between
-    spread = own = covariances(between)
+    spread = own = second_moments(between)
     if method != "pi":
         poses = stretch.poses
         at_views = covariances(stretch.at(poses.stations, copies))
         even = np.full((len(places), len(at_views)), 1 / len(at_views))
         spread = mix(poses.linear_weights(places) if method == "ci" else even, at_views)
-    slopes = stretch.slopes(places, copies.mean(1))
-    return Knots(between.mean(1), spread, 0.0 if spread is own else own - spread, slopes, responses)
+    departures = 0.0 if spread is own else own - spread
+    slopes = stretch.slopes(places, means)
+    return Knots(stretch.at(places, means), spread, departures, slopes, responses)
 
 
 class Misses:
