@@ -149,16 +149,14 @@ void contest(Result& result, const Pose& rival) {
   }
 }
 
-EIGENPOSE_HOT bool strains(const Tables& tables, const Result& result, const Displacement& by) {
-  const Object& object = tables.catalogue.objects[result.index];
-  // An object that shows its angle only faintly is misled by less of a misfit. Estimators that see
-  // more than the scored components tell more of that misfit from a turn.
-  const double most = tables.components > tables.scored ? 1.1 : 0.54; // degrees
+EIGENPOSE_HOT bool strains(const Object& object, const Result& result, const Displacement& by) {
+  // An object that shows its angle only faintly is misled by less of a misfit.
+  constexpr double kMostSigmaByMisfit = 0.54; // degrees
   constexpr float kScaleShare = 0.7F; // blur passes for a change of scale, which misleads less
   const auto beyond = [&](int which, float value) {
     return object.reach[which] > 0 && std::abs(value) > object.reach[which];
   };
-  return result.distance * result.distance * result.sigma > most || beyond(0, by.x) ||
+  return result.distance * result.distance * result.sigma > kMostSigmaByMisfit || beyond(0, by.x) ||
          beyond(1, by.y) || beyond(2, by.roll) || beyond(3, by.log_scale * kScaleShare);
 }
 

@@ -44,7 +44,7 @@ void contest(Result& result, const Pose& rival);
 
 // Whether a frame may have misled the first look, however near it lies: it has moved further than
 // any copy that was learned from, or its angle is faint.
-bool strains(const Tables& tables, const Result& result, const Displacement& by);
+bool strains(const Object& object, const Result& result, const Displacement& by);
 
 // Where a frame of a fixed station shows the drawing, in the photos' pixels.
 Placement placement_of(const Tables& tables, const Pose& pose, const std::int16_t* y);

@@ -24,7 +24,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // A frame that surprises the manifolds misleads the shortlist too, and so gets a wider search.
 EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& scratch) {
-  constexpr float kSurprising = 1.5F, kWider = 3.5F;
+  constexpr float kSurprising = 1.5F, kWider = 3;
   const std::int16_t* const y = scratch.query.y.data();
   Matches& matches = scratch.matches;
   Shortlist::Tiles tiles; // NOLINT(*-member-init): written next
@@ -58,7 +58,7 @@ Result judge(const Tables& tables, const Pixels& pixels, Scratch& scratch) {
             : nullptr;
   const Displacement by = tables.manifolds.displacement(best.pose, y);
   if (checks) {
-    const bool strained = strains(tables, result, by);
+    const bool strained = strains(object, result, by);
     if (rival != nullptr || strained ||
         result.distance > object.calibration.clear * (1 - edge_of(tables, best.pose) / 3)) {
       return scratch.second_look.check(pixels, y, scratch.matches, strained, scratch.rival);

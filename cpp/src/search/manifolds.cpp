@@ -7,7 +7,7 @@ namespace {
 constexpr double kResidualUnit = kUnit / 2;
 
 // The nearest covariance may score this much above the blend, and the blend still count.
-constexpr float kScreeningSlack = 14;
+constexpr float kScreeningSlack = 20;
 
 // Means repeat past each end of a line, so that the four around any interval lie side by side.
 constexpr int kBefore = 1, kAfter = 2;

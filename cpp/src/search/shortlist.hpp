@@ -12,7 +12,7 @@ namespace eigenpose::detail {
 class Shortlist {
 public:
   static constexpr int kMostStarts = 24;
-  static constexpr float kMargin = 12; // that keeps nearly every rival
+  static constexpr float kMargin = 14; // that keeps nearly every rival
 
   // Those that one query has scored, in groups of kMaxLanes.
   struct Tiles {
