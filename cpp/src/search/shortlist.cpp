@@ -11,7 +11,7 @@ namespace {
 constexpr std::array<int, 2> kTiles = {16, 48}; // of an object with one angle, and with two
 
 // An object is opened if its score is near that of the best tile, or of that tile's object.
-constexpr float kNearBestTile = 18;
+constexpr float kNearBestTile = 25;
 constexpr float kNearBestObject = 5;
 
 // Among few objects, opening more than this many finds nothing. Among many it is twice their root.
