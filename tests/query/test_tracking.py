@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 import eigenpose
-from scenes import TURN, flat_part, photo, photos, rectangle, series
+from eigenpose.synthetic import relight
+from scenes import TURN, flat_part, offsets, photo, photos, rectangle, series
 
 
 def follow(tracker, draw, path):
@@ -25,6 +26,16 @@ def test_turns_are_counted_through_the_seam_and_back(model):
     np.testing.assert_allclose([r.turned for r in results], path, atol=1.5)
     assert math.isnan(results[0].speed)
     assert (results[70].speed, results[-1].speed) == pytest.approx((300, -300), abs=5)
+
+
+@pytest.mark.parametrize(("swing", "share"), [(0, 0.95), (10, 1.05), (60, 1.05)])
+def test_steady_motion_sharpens_the_angle_and_a_changing_speed_costs_little(model, swing, share):
+    rng, tracker, seconds = np.random.default_rng(0), model.track(), np.arange(200) / 30
+    path = 100 * seconds + swing * np.sin(3 * seconds)
+    frames = [relight(photo(1, float(angle % 360)), rng) for angle in path]
+    followed = [tracker.update(*pair).angle for pair in zip(frames, seconds, strict=True)]
+    alone = model.predict_batch(frames).angle
+    assert np.abs(offsets(followed, path)).mean() < share * np.abs(offsets(alone, path)).mean()
 
 
 def test_turns_are_counted_through_symmetry():

@@ -12,6 +12,9 @@ namespace {
 constexpr double kMemory = 0.75;
 // A miss beyond this many standard errors is a change of speed, which the filter follows at once.
 constexpr double kSwerveSigmas = 4;
+// The filter lags while the speed changes, so a result trusts it as if its variance were this many
+// times as large.
+constexpr double kLagCaution = 9;
 constexpr double kLeastSigma = 1e-3; // degrees; keeps the filter's divisions finite
 
 // In periods: an angle further than this from the expected one is nearer to being a flip.
@@ -53,6 +56,16 @@ double Motion::travel_in(double seconds) const {
 
 double Motion::variance_after(double seconds) const {
   return (angle_variance_ + seconds * (2 * covariance_ + seconds * speed_variance_)) / kMemory;
+}
+
+double Motion::steadied(double seconds, double angle, double sigma) const {
+  const double noise = sigma * sigma + kLeastSigma * kLeastSigma;
+  const double miss = angle - angle_after(seconds);
+  const double expected = variance_after(seconds);
+  if (std::isnan(speed_) || miss * miss > kSwerveSigmas * kSwerveSigmas * (expected + noise)) {
+    return angle;
+  }
+  return angle - miss * noise / (noise + kLagCaution * expected);
 }
 
 void Motion::measure(double seconds, double angle, double sigma) {
@@ -183,8 +196,10 @@ Result Tracker::start(Result seen, const AngleRange& range) {
 
 Result Tracker::accept(Result seen) {
   const double gap = now_ - measured_;
-  const double turned = motion_.angle_after(gap) + miss_of(seen);
-  motion_.measure(gap, turned, seen.sigma);
+  const double measured = motion_.angle_after(gap) + miss_of(seen);
+  const double turned = motion_.steadied(gap, measured, seen.sigma);
+  motion_.measure(gap, measured, seen.sigma);
+  seen.angle = wrapped(turned, range_.lowest, range_.period);
   measured_ = now_;
   dissent_ = std::max(dissent_ - kAssent, 0.0);
   seen.status = Status::ok;

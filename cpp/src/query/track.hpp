@@ -19,6 +19,9 @@ public:
   [[nodiscard]] double angle_after(double seconds) const;
   [[nodiscard]] double travel_in(double seconds) const; // degrees, at most, if it keeps its pace
   [[nodiscard]] double variance_after(double seconds) const;
+  // A measured angle, drawn towards the expected one as far as it is the less certain of the two.
+  [[nodiscard]] double steadied(double seconds, double angle, double sigma) const;
+
   void measure(double seconds, double angle, double sigma);
 
 private:
