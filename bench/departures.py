@@ -70,6 +70,7 @@ def _undone(dense: Trial, sparse: Trial) -> Iterator[Row]:
         yield dense.trained("eigenimages not mirrored")
     with patch.object(gaussians, "_MISS", 0.0):
         yield dense.trained("no interpolation error")
+    yield dense.trained("64 components", components=64)
     yield dense.trained("32 cells a side", resolution=32)
     yield sparse.row("12 views", sparse.work.model)
     with patch.object(morph, "_WIDE", np.inf):
@@ -79,7 +80,8 @@ def _undone(dense: Trial, sparse: Trial) -> Iterator[Row]:
 def _lowest(own: ObjectModel, points: Array, determinant: bool) -> tuple[Array, Array]:
     """Each point's lowest score on one closed curve, and the angle at which it lies."""
     ((turn, _),), tables = own.sheets, own.manifold
-    means, (count, size) = tables.means.astype(np.float64), tables.gains.shape
+    count, size = tables.gains.shape
+    means, points = tables.means[:, :size].astype(np.float64), points[:, :size]
     places = np.arange(_PLACES) / _PLACES
     knots = np.linspace(0, 1, turn.knots + 1)
     curve = CubicSpline(knots, np.r_[means, means[:1]], bc_type="periodic")(places)
