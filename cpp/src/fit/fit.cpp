@@ -7,7 +7,7 @@
 namespace eigenpose::detail {
 namespace {
 
-// The patch's side over the drawing's, for the view to move in; and the least that is worth keeping.
+// The patch's side over the drawing's, for the view to move in: when cut, and when used again.
 constexpr float kRoom = 1.2F, kLeastRoom = 1.05F;
 
 int most_patch_side(const Catalogue& catalogue) {
