@@ -24,7 +24,7 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 // A frame that surprises the manifolds misleads the shortlist too, and so gets a wider search.
 EIGENPOSE_HOT void search_shortlist(const Tables& tables, int object, Scratch& scratch) {
-  constexpr float kSurprising = 1.5F, kWider = 3;
+  constexpr float kSurprising = 1.3F, kWider = 6;
   const std::int16_t* const y = scratch.query.y.data();
   Matches& matches = scratch.matches;
   Shortlist::Tiles tiles; // NOLINT(*-member-init): written next

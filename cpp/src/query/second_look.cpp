@@ -10,7 +10,7 @@ constexpr std::size_t kMostRivals = 2, kMostSides = 2;
 constexpr std::size_t kMostFits = 2 + kMostRivals + kMostSides; // with the best and its opposite
 
 // A frame that is not clear-cut may have misled the first look, so more rivals are heard.
-constexpr float kWiderMargin = 2;
+constexpr float kWiderMargin = 6;
 
 // From this distance on, the first look may have missed the right angle altogether.
 constexpr double kSpoiled = 0.55;
@@ -22,8 +22,7 @@ constexpr float kEnough = 0.5F; // if it fits within this share of the limit
 
 // A fit ends after one step past this many times the limit, or the first fit's misfit and a little.
 constexpr float kHopeless = 2.5F, kLittle = 0.01F;
-constexpr float kOneStep = 0.15F;   // about the most misfit that a step takes from a fit
-constexpr float kRivalStart = 0.3F; // within which a rival gets a step anyway: it is placed worse
+constexpr float kOneStep = 0.15F; // about the most misfit that a step takes from a first fit
 
 constexpr float kOverrules = 0.75F; // the distance within which a fit may overrule the first look
 constexpr double kOffSigmas = 3, kOffDegrees = 3;
@@ -136,10 +135,10 @@ void SecondLook::fit(const Match& match, const Placement& start, bool may_stay) 
   const float limit = object.calibration.detail;
   const bool first = fits_.empty();
   const float hopeless = kHopeless * (first ? limit : std::min(limit, fits_[0].misfit + kLittle));
-  fits_.add(fitter_.fit(
-      tables_->scene_of(*frame_, match.pose.object), object.drawing, {match.pose, start},
-      {kSteps, 1, may_stay ? kEnough * limit : 0, hopeless, true,
-       std::max(hopeless + kOneStep, first ? 0 : kRivalStart), kSettled, !first}));
+  fits_.add(fitter_.fit(tables_->scene_of(*frame_, match.pose.object), object.drawing,
+                        {match.pose, start},
+                        {kSteps, 1, may_stay ? kEnough * limit : 0, hopeless, true,
+                         first ? hopeless + kOneStep : 1, kSettled, !first}));
 }
 
 Verdict SecondLook::weighed() {
